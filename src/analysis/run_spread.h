@@ -1,0 +1,42 @@
+// How sure the per-pixel bias and noise are, from how much they change when runs are left out.
+//
+// Denoised pixels are correlated, so only whole runs count as independent. This is a jackknife over groups of runs,
+// which needs no more memory for more runs.
+#pragma once
+
+#include <optional>
+
+#include "analysis/estimate.h"
+#include "analysis/luminance_planes.h"
+
+namespace lightproof {
+
+class RunSpread {
+ public:
+  // `reference` must outlive this.
+  explicit RunSpread(const LuminancePlanes& reference) : reference_(&reference) {}
+
+  void add(const Image& run);
+
+  // Of the mean squares.
+  struct Result {
+    Uncertainty bias, noise;
+  };
+  // It takes three runs.
+  std::optional<Result> result() const;
+
+ private:
+  static constexpr size_t kMaxGroups = 16;
+
+  struct Group {
+    std::vector<float> error_sum;  // relative, for each pixel
+    double mean_square_sum = 0;
+    double runs = 0;
+  };
+
+  const LuminancePlanes* reference_;
+  std::vector<Group> groups_;
+  size_t runs_ = 0;
+};
+
+}  // namespace lightproof

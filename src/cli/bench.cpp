@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include "cli/embree_ceiling.h"
+#include "cli/realtime_job.h"
+#include "cli/reference_job.h"
+
+namespace lightproof {
+namespace {
+
+struct Options {
+  SceneOptions scene;
+  RealtimeOptions realtime{.schedule = {.frames = 8, .runs = 5}};
+  std::string only = "all";
+};
+
+void print(std::string_view what, double value, std::string_view unit) { fmt::print("{:<44}{:>10.3f} {}\n", what, value, unit); }
+
+void time_reference(Workspace& workspace) {
+  const RenderSettings settings{.budget = {.samples_per_pixel = 1}};
+  // The first launch on a GPU also loads its code.
+  if (workspace.device().is_cuda()) render_direct(workspace.on_device(), workspace.opaque_pass(), settings);
+  const Render render = render_direct(workspace.on_device(), workspace.opaque_pass(), settings);
+  const double rate = render.ray_count / render.seconds / 1e6;
+  print("reference: one sample of every light", render.seconds, "s");
+  print("reference: rays", render.ray_count / 1e6, "million");
+  print("reference: with shading", rate, "Mrays/s");
+  if (workspace.device().is_cuda()) return;
+  print("reference: with shading, per core", rate / thread_count(), "Mrays/s");
+  print("bare rtcOccluded16, per core", bare_packet_rays_per_second(workspace.on_device(), workspace.opaque_pass()) / 1e6, "Mrays/s");
+}
+
+void time_realtime(Workspace& workspace, const RealtimeOptions& options) {
+  const Simulation simulation = run_realtime(workspace, options);
+  double total_ms = 0;
+  for (const StageTime& time : simulation.stage_times) {
+    print(options.method + ": " + time.stage, time.milliseconds, "ms");
+    if (time.stage != "G-buffer") total_ms += time.milliseconds;
+  }
+  print(options.method + ": all but the G-buffer", total_ms, "ms");
+  for (const auto& [name, count] : simulation.costs.per_pixel) print(options.method + ": " + name, count, "a pixel");
+}
+
+ExitStatus run(const Options& options) {
+  options.realtime.settings();
+  Workspace workspace(options.scene, {});
+  if (options.only != "realtime") time_reference(workspace);
+  if (options.only != "reference") time_realtime(workspace, options.realtime);
+  return kDone;
+}
+
+}  // namespace
+
+Action define_bench(const Command& command) {
+  const auto options = std::make_shared<Options>();
+  options->scene.define(command);
+  options->realtime.define(command);
+  command.choice("--only", options->only, {"all", "reference", "realtime"}, "What to time");
+  command.examples("  lightproof bench scene.json\n  lightproof bench scene.json --only reference --device cpu --threads 1");
+  return [options] { return run(*options); };
+}
+
+}  // namespace lightproof

@@ -1,0 +1,27 @@
+#include "realtime/megalights/settings.h"
+
+#include <fmt/format.h>
+
+#include "cli/command.h"
+
+namespace lightproof {
+namespace {
+
+// As a Markdown table, which is also how docs/settings.md gets it.
+ExitStatus run() {
+  const auto text = [](double value) { return value >= 1e9 ? "no limit" : fmt::format("{:g}", value); };
+  fmt::print("| Setting | ue5.8 | ue5.7 | unbiased | Meaning |\n| --- | --- | --- | --- | --- |\n");
+  for (const megalights::SettingInfo& info : megalights::setting_table()) {
+    fmt::print("| `{}` | {} | {} | {} | {} |\n", info.name, text(info.ue58), text(info.ue57), text(info.neutral.value_or(info.ue58)), info.help);
+  }
+  return kDone;
+}
+
+}  // namespace
+
+Action define_settings(const Command& command) {
+  command.examples("  lightproof settings | grep Temporal");
+  return run;
+}
+
+}  // namespace lightproof

@@ -1,0 +1,113 @@
+#include "cli/workspace.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/console.h"
+#include "core/error.h"
+#include "core/version.h"
+#include "io/image_file.h"
+#include "io/scene_file.h"
+#include "reference/render.h"
+
+namespace lightproof {
+namespace {
+
+constexpr int kImageFormatVersion = 1;
+
+Scene load_for_outputs(const SceneOptions& options, const std::vector<Path>& outputs, bool may_create_folders) {
+  for (const Path& output : outputs) check_writable(output, may_create_folders);
+  Scene scene = load_scene(options.scene, options.size);
+  for (const Path& output : outputs) check_not_an_input(output, scene.files);
+  return scene;
+}
+
+}  // namespace
+
+void DeviceOptions::define(const Command& command) {
+  command.choice("--device", device, {"auto", "cpu", "cuda"}, "Where to run; auto takes a GPU if there is one");
+  command.number("--threads", threads, 0, 4096, "CPU threads; 0 uses every core");
+}
+
+Device DeviceOptions::open() const {
+  const DeviceChoice forced = device == "cpu" ? DeviceChoice::kCpu : DeviceChoice::kCuda;
+  Device opened(device == "auto" ? DeviceChoice::kAuto : forced, threads);
+  tell("Device: ", opened.name());
+  return opened;
+}
+
+void SceneOptions::define(const Command& command) {
+  command.required("SCENE", scene, "A scene file (.json), or a model: .gltf, .glb, .fbx, .obj or .ply");
+  command.pair("--size", size, "WxH", 1, kMaxImageSide, "Image size, in place of the scene's");
+  command.number("--seed", seed, 0, 0x1p64, "The same seed gives the same image");
+  command.number("--at", time_s, -1e9, 1e9, "The moment of an animated scene to show, in seconds");
+  DeviceOptions::define(command);
+}
+
+Workspace::Workspace(const SceneOptions& options, const std::vector<Path>& outputs, bool may_create_folders)
+    : options_(options),
+      device_(options.open()),
+      scene_(load_for_outputs(options, outputs, may_create_folders)),
+      on_device_(device_, scene_, options.time_s),
+      ev100_(scene_.ev100) {
+  for (const std::string& warning : scene_.warnings) warn(warning);
+}
+
+Accelerator& Workspace::opaque_pass() {
+  if (opaque_pass_) return *opaque_pass_;
+  if (scene_.has_sky()) warn("direct lighting leaves out the sky: it lights nothing, and is not seen");
+  if (scene_.has_emissive_meshes()) warn("in direct lighting, emissive meshes are seen but light nothing");
+  const auto is_see_through = [&](const Instance& i) { return is_cut(scene_.materials[i.material], Cutout::kOpaquePassWithoutMasks); };
+  if (std::ranges::any_of(scene_.instances, is_see_through)) {
+    warn("direct lighting leaves out glass and blended surfaces where they are less than half opaque");
+  }
+  return opaque_pass_.emplace(opaque_pass_accelerator(on_device_));
+}
+
+double Workspace::ev100() {
+  if (!ev100_) {
+    ev100_ = meter_ev100(on_device_, opaque_pass());
+    tell(fmt::format("Metered ev100: {:g}", *ev100_));
+  }
+  return *ev100_;
+}
+
+void Workspace::warn(const std::string& message) {
+  lightproof::warn(message);
+  warnings_.push_back(message);
+}
+
+void Workspace::stamp(Image& image, const std::string& mode) const {
+  image.header.insert({{"format_version", std::to_string(kImageFormatVersion)},
+                       {"version", program_version()},
+                       {"scene_hash", scene_hash(scene_, options_.time_s)},
+                       {"mode", mode},
+                       {"seed", std::to_string(options_.seed)},
+                       {"at", fmt::to_string(options_.time_s)},
+                       {"device", device_.name()}});
+  if (ev100_) image.header["ev100"] = fmt::to_string(*ev100_);
+}
+
+void check_not_an_input(const Path& output, const std::set<Path>& inputs) {
+  std::error_code missing;
+  if (std::ranges::any_of(inputs, [&](const Path& input) { return std::filesystem::equivalent(output, input, missing); })) {
+    throw InputError(output.string() + ": is one of the inputs, and will not be overwritten");
+  }
+}
+
+void check_image_name(const Path& output) {
+  if (extension_of(output) != ".exr" && extension_of(output) != ".png") {
+    throw InputError(output.string() + ": the output's name must end in .exr or .png");
+  }
+}
+
+void write_image(const Path& output, const Image& image, double ev100) {
+  if (extension_of(output) == ".png") {
+    write_file(output, encode_display_image(tone_map(image, ev100), "png"));
+  } else {
+    write_exr(output, image);
+  }
+}
+
+}  // namespace lightproof

@@ -1,0 +1,70 @@
+// What the commands that take a scene share: their common options, and the scene loaded onto a device.
+#pragma once
+
+#include "cli/command.h"
+#include "core/image.h"
+#include "device/accelerator.h"
+#include "io/files.h"
+
+namespace lightproof {
+
+struct DeviceOptions {
+  std::string device = "auto";
+  int threads = 0;
+
+  void define(const Command& command);
+  // Says which device it opened.
+  Device open() const;
+};
+
+struct SceneOptions : DeviceOptions {
+  std::string scene;
+  std::optional<Int2> size;
+  uint64_t seed = 0;
+  double time_s = 0;
+
+  void define(const Command& command);
+};
+
+class Workspace {
+ public:
+  // Checks first that `outputs` can be written, and then that none is an input.
+  Workspace(const SceneOptions& options, const std::vector<Path>& outputs, bool may_create_folders = false);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+
+  const SceneOptions& options() const { return options_; }
+  const Device& device() const { return device_; }
+  const Scene& scene() const { return scene_; }
+  DeviceScene& on_device() { return on_device_; }
+
+  // Built on first use, when it also says what direct lighting leaves out of this scene.
+  Accelerator& opaque_pass();
+  // The scene's own, or else metered from its direct light and reported.
+  double ev100();
+
+  // Tells the user now, and keeps it for a report.
+  void warn(const std::string& message);
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+  // Records in the header where an image came from.
+  void stamp(Image& image, const std::string& mode) const;
+
+ private:
+  SceneOptions options_;
+  Device device_;
+  Scene scene_;
+  DeviceScene on_device_;
+  std::optional<Accelerator> opaque_pass_;
+  std::optional<double> ev100_;
+  std::vector<std::string> warnings_;
+};
+
+void check_not_an_input(const Path& output, const std::set<Path>& inputs);
+
+// Throws InputError unless the name ends in .exr or .png.
+void check_image_name(const Path& output);
+// A PNG is tone-mapped.
+void write_image(const Path& output, const Image& image, double ev100);
+
+}  // namespace lightproof

@@ -1,0 +1,66 @@
+#include "core/image.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "core/parallel.h"
+
+namespace lightproof {
+namespace {
+
+std::string channel_name(const std::string& layer, int index) {
+  const char letter = (layer == "N" ? "XYZ" : "RGB")[index];
+  return layer.empty() ? std::string(1, letter) : layer + '.' + letter;
+}
+
+}  // namespace
+
+std::span<float> Image::add_channel(const std::string& name) {
+  return channels_.try_emplace(name, pixel_count()).first->second;
+}
+
+Planes<float> Image::add_layer(const std::string& name) {
+  return {{add_channel(channel_name(name, 0)), add_channel(channel_name(name, 1)), add_channel(channel_name(name, 2))}};
+}
+
+bool Image::has_layer(const std::string& name) const {
+  return std::ranges::all_of(std::array{0, 1, 2}, [&](int c) { return has_channel(channel_name(name, c)); });
+}
+
+Planes<const float> Image::layer(const std::string& name) const {
+  return {{channel(channel_name(name, 0)), channel(channel_name(name, 1)), channel(channel_name(name, 2))}};
+}
+
+void Image::copy_layer(const std::string& name, const Planes<const float>& source) {
+  const Planes<float> target = add_layer(name);
+  for (int c = 0; c < 3; ++c) std::ranges::copy(source.channels[c], target.channels[c].begin());
+}
+
+void Image::accumulate(const Image& other) {
+  for (const auto& [name, values] : other.channels_) {
+    const std::span<float> sum = add_channel(name);
+    std::ranges::transform(sum, values, sum.begin(), std::plus());
+  }
+}
+
+double meter_ev100(const Image& image) {
+  constexpr double kMiddleGrey = 0.18;
+  const Planes<const float> rgb = image.beauty();
+  // Without a floor, the faint edges of lights would set the exposure.
+  const double floor = 0.05 * mean_luminance(image);
+  double log_sum = 0;
+  double count = 0;
+  for (size_t i = 0; i < image.pixel_count(); ++i) {
+    if (luminance(rgb[i]) <= 0) continue;
+    log_sum += std::log2(max(luminance(Double3(rgb[i])), floor) / kMiddleGrey);
+    ++count;
+  }
+  return count == 0 ? 0 : std::round(10 * log_sum / count) / 10;
+}
+
+double mean_luminance(const Image& image) {
+  const Planes<const float> rgb = image.beauty();
+  return parallel_sum(image.pixel_count(), [&](size_t i) { return luminance(Double3(rgb[i])); }) / static_cast<double>(image.pixel_count());
+}
+
+}  // namespace lightproof

@@ -1,0 +1,78 @@
+// An image as EXR sees it: named float channels, and a header of named strings.
+#pragma once
+
+#include <array>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/color.h"
+
+namespace lightproof {
+
+// Layers that more than one part of the program knows by name. docs/formats.md describes them.
+namespace layer {
+inline constexpr const char* kBeauty = "";
+inline constexpr const char* kVariance = "variance";
+inline constexpr const char* kNoise = "noise";
+inline constexpr const char* kSingleRun = "single_run";
+// Channels of one pixel are correlated, so the variance of luminance does not follow from theirs.
+inline constexpr const char* kLuminanceVariance = "variance_luminance.Y";
+inline constexpr const char* kLuminanceNoise = "noise_luminance.Y";
+}  // namespace layer
+
+// The three channels of a layer.
+template <class T>
+struct Planes {
+  std::array<std::span<T>, 3> channels;
+
+  Rgb operator[](size_t pixel) const { return {channels[0][pixel], channels[1][pixel], channels[2][pixel]}; }
+  void set(size_t pixel, const Rgb& value) const {
+    for (int c = 0; c < 3; ++c) channels[c][pixel] = value[c];
+  }
+};
+
+// Pixels are in rows, with row 0 at the top.
+class Image {
+ public:
+  Image() = default;
+  explicit Image(Int2 size) : size_(size) {}
+
+  Int2 size() const { return size_; }
+  size_t pixel_count() const { return static_cast<size_t>(size_.x) * static_cast<size_t>(size_.y); }
+
+  // These make what is missing, filled with zeros.
+  std::span<float> add_channel(const std::string& name);
+  Planes<float> add_layer(const std::string& name);
+
+  bool has_channel(const std::string& name) const { return channels_.contains(name); }
+  bool has_layer(const std::string& name) const;
+  std::span<const float> channel(const std::string& name) const { return channels_.at(name); }
+  Planes<const float> layer(const std::string& name) const;
+  Planes<const float> beauty() const { return layer(layer::kBeauty); }
+  const std::map<std::string, std::vector<float>>& channels() const { return channels_; }
+
+  void copy_layer(const std::string& name, const Planes<const float>& source);
+
+  // Adds each channel of `other` to the one of the same name.
+  void accumulate(const Image& other);
+
+  std::map<std::string, std::string> header;
+
+ private:
+  Int2 size_;
+  std::map<std::string, std::vector<float>> channels_;
+};
+
+double mean_luminance(const Image& image);
+
+// The exposure, to a tenth of a stop, that takes the geometric mean of the lit pixels to middle grey.
+double meter_ev100(const Image& image);
+
+// What a relative error's square is divided by: r^2 + (0.1 mean r)^2, so that near-black pixels do not dominate.
+LP_HD double relative_error_scale(double luminance, double mean_luminance) {
+  return max(square(luminance) + square(0.1 * mean_luminance), 1e-60);
+}
+
+}  // namespace lightproof

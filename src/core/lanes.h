@@ -1,0 +1,127 @@
+// The vocabulary of code that is generic over its number type.
+//
+// `Real` is either `float`, for one pixel (a CUDA thread, or scalar CPU code), or a `Wide` (core/wide.h), for a
+// packet of pixels. Generic code computes under masks, chooses with select(), and branches only on any().
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "core/platform.h"
+
+namespace lightproof {
+
+template <class Real>
+struct LaneTraits {
+  using Mask = typename Real::Mask;
+  using Bits = typename Real::Bits;
+};
+template <>
+struct LaneTraits<float> {
+  using Mask = bool;
+  using Bits = uint32_t;
+};
+
+template <class Real>
+using Mask = typename LaneTraits<Real>::Mask;
+template <class Real>
+using Bits = typename LaneTraits<Real>::Bits;
+template <class Real>
+inline constexpr int kLanes = sizeof(Real) * 8 / 32;
+
+LP_HD float select(bool mask, float a, float b) { return mask ? a : b; }
+LP_HD bool any(bool mask) { return mask; }
+LP_HD bool is_set(bool mask, int /*lane*/) { return mask; }
+LP_HD int count_set(bool mask) { return mask ? 1 : 0; }
+
+// Like any(), but a CUDA warp answers as one, which keeps its threads on the same light.
+LP_HD bool any_nearby(bool mask) {
+#ifdef __CUDA_ARCH__
+  return __any_sync(__activemask(), mask);
+#else
+  return mask;
+#endif
+}
+
+#ifdef __CUDA_ARCH__
+LP_HD float min(float a, float b) { return fminf(a, b); }
+LP_HD float max(float a, float b) { return fmaxf(a, b); }
+LP_HD float rsqrt(float x) { return rsqrtf(x); }
+LP_HD float floor(float x) { return floorf(x); }
+#else
+inline float min(float a, float b) { return a < b ? a : b; }
+inline float max(float a, float b) { return a > b ? a : b; }
+inline float rsqrt(float x) { return 1.0f / ::sqrtf(x); }
+inline float floor(float x) { return ::floorf(x); }
+#endif
+LP_HD int min(int a, int b) { return a < b ? a : b; }
+LP_HD int max(int a, int b) { return a > b ? a : b; }
+LP_HD double min(double a, double b) { return a < b ? a : b; }
+LP_HD double max(double a, double b) { return a > b ? a : b; }
+LP_HD float abs(float x) { return ::fabsf(x); }
+LP_HD double abs(double x) { return ::fabs(x); }
+LP_HD float sqrt(float x) { return ::sqrtf(x); }
+LP_HD double sqrt(double x) { return ::sqrt(x); }
+LP_HD double rsqrt(double x) { return 1.0 / ::sqrt(x); }
+LP_HD float atan2(float y, float x) { return ::atan2f(y, x); }
+LP_HD float cbrt(float x) { return ::cbrtf(x); }
+LP_HD float log1p(float x) { return ::log1pf(x); }
+LP_HD float pow(float x, float y) { return ::powf(x, y); }
+
+// The top 24 bits as a number in [0, 1).
+LP_HD float to_unit(uint32_t bits) { return static_cast<float>(bits >> 8U) * 0x1p-24f; }
+
+// A struct of 32-bit fields and its packet form hold the same fields in the same order, so one lane of any such
+// pair can be moved without naming them.
+template <class Packet, class One>
+LP_HD void set_lane(Packet& packet, int lane, const One& value) {
+  if constexpr (std::is_same_v<Packet, One>) {
+    packet = value;
+  } else {
+    constexpr size_t kStride = 4 * (sizeof(Packet) / sizeof(One));
+    for (size_t field = 0; field < sizeof(One) / 4; ++field) {
+      std::memcpy(reinterpret_cast<char*>(&packet) + field * kStride + 4 * static_cast<size_t>(lane),
+                  reinterpret_cast<const char*>(&value) + 4 * field, 4);
+    }
+  }
+}
+
+template <class One, class Packet>
+LP_HD One get_lane(const Packet& packet, int lane) {
+  if constexpr (std::is_same_v<Packet, One>) {
+    return packet;
+  } else {
+    constexpr size_t kStride = 4 * (sizeof(Packet) / sizeof(One));
+    One value{};
+    for (size_t field = 0; field < sizeof(One) / 4; ++field) {
+      std::memcpy(reinterpret_cast<char*>(&value) + 4 * field,
+                  reinterpret_cast<const char*>(&packet) + field * kStride + 4 * static_cast<size_t>(lane), 4);
+    }
+    return value;
+  }
+}
+
+// From and to consecutive floats, at any alignment.
+template <class Real>
+LP_HD Real load(const float* values) {
+  if constexpr (kLanes<Real> == 1) {
+    return *values;
+  } else {
+    return Real::load(values);
+  }
+}
+LP_HD void store(float* values, float x) { *values = x; }
+
+// Calls `visit(lane)` for each lane of `mask`: the way out to table look-ups and other scalar work.
+template <class Real, class Visit>
+LP_HD void for_each_lane(Mask<Real> mask, Visit visit) {
+  for (int lane = 0; lane < kLanes<Real>; ++lane) {
+    if (is_set(mask, lane)) visit(lane);
+  }
+}
+
+}  // namespace lightproof

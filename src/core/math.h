@@ -1,0 +1,113 @@
+// Constants and small functions of one number, for any number type.
+#pragma once
+
+#include <limits>
+#include <numbers>
+
+#include "core/lanes.h"
+
+namespace lightproof {
+
+inline constexpr float kPi = std::numbers::pi_v<float>;
+inline constexpr float kInvPi = std::numbers::inv_pi_v<float>;
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
+inline constexpr float kOneBelow = 0x1.fffffep-1f;
+// Keeps a denominator from zero, and is itself far from overflowing a quotient.
+inline constexpr float kTiny = 1e-30f;
+
+constexpr double radians(double degrees) { return degrees * std::numbers::pi / 180; }
+constexpr double degrees(double radians) { return radians * 180 / std::numbers::pi; }
+
+LP_HD int divide_up(int a, int b) { return (a + b - 1) / b; }
+
+LP_HD int lowest_set_bit(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return std::countr_zero(bits);
+#endif
+}
+
+template <class T>
+LP_HD T square(T x) {
+  return x * x;
+}
+
+template <class T>
+LP_HD T fifth_power(T x) {
+  return square(square(x)) * x;
+}
+
+template <class T>
+LP_HD T clamp(T x, std::type_identity_t<T> low, std::type_identity_t<T> high) {
+  return min(max(x, low), high);
+}
+
+template <class Real>
+LP_HD Real saturate(Real x) {
+  return clamp(x, 0.0f, 1.0f);
+}
+
+template <class Real>
+LP_HD Real safe_sqrt(Real x) {
+  return sqrt(max(x, 0.0f));
+}
+
+template <class Real>
+LP_HD Real fraction(Real x) {
+  return x - floor(x);
+}
+
+template <class T, class Weight>
+LP_HD T mix(T a, T b, Weight t) {
+  return a + (b - a) * t;
+}
+
+template <class Real>
+struct SinCos {
+  Real sin, cos;
+};
+
+// Sine and cosine of 2 pi x, to 2e-7: a Taylor series about the nearest half turn.
+template <class Real>
+LP_HD SinCos<Real> sin_cos_turns(Real turns) {
+  const Real half_turns = floor(2.0f * turns + 0.5f);
+  const Real sign = 1.0f - 4.0f * fraction(0.5f * half_turns);
+  const Real x = kPi * (2.0f * turns - half_turns);
+  const Real xx = x * x;
+  Real sine = 1.0f;
+  Real cosine = 1.0f;
+  LP_UNROLL
+  for (int n = 12; n > 0; n -= 2) {
+    sine = 1.0f - sine * xx * (1.0f / static_cast<float>(n * (n + 1)));
+    cosine = 1.0f - cosine * xx * (1.0f / static_cast<float>(n * (n - 1)));
+  }
+  return {sign * x * sine, sign * cosine};
+}
+
+// Kahan's sum: as good as a double for sums of floats, with neither wider lanes nor a GPU's slow doubles.
+template <class T>
+struct CompensatedSum {
+  T total{};
+  T excess{};
+
+  LP_HD void add(const T& term) {
+    const T corrected = term - excess;
+    const T next = total + corrected;
+    excess = (next - total) - corrected;
+    total = next;
+  }
+};
+
+// The last index in [0, count) whose value is at most `x`; 0 if there is none.
+LP_HD int find_interval(const float* ascending, int count, float x) {
+  int first = 0;
+  while (count > 1) {
+    const int half = count / 2;
+    if (ascending[first + half] <= x) first += half;
+    count -= half;
+  }
+  return first;
+}
+
+}  // namespace lightproof

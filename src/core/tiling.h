@@ -1,0 +1,43 @@
+// The order of pixels in device buffers: 8x8 tiles in rows, Morton order within a tile.
+//
+// Any aligned run of 4, 8, 16 or 32 indices is then a compact block, which suits packets and warps alike.
+#pragma once
+
+#include "core/vector.h"
+
+namespace lightproof {
+
+inline constexpr int kTileSize = 8;
+inline constexpr int kTilePixels = kTileSize * kTileSize;
+
+struct Tiling {
+  Int2 size;
+  Int2 tiles;
+
+  Tiling() = default;
+  explicit Tiling(Int2 size) : size(size), tiles{divide_up(size.x, kTileSize), divide_up(size.y, kTileSize)} {}
+
+  LP_HD int tile_count() const { return tiles.x * tiles.y; }
+  // Includes the pixels by which the last tiles overhang the image.
+  LP_HD int padded_count() const { return tile_count() * kTilePixels; }
+  LP_HD bool contains(Int2 p) const { return p.x >= 0 && p.y >= 0 && p.x < size.x && p.y < size.y; }
+
+  LP_HD Int2 tile_at(int tile) const { return {tile % tiles.x, tile / tiles.x}; }
+  // Coordinates beyond the image give the nearest tile.
+  LP_HD int nearest_tile(Int2 t) const { return clamp(t.y, 0, tiles.y - 1) * tiles.x + clamp(t.x, 0, tiles.x - 1); }
+
+  LP_HD Int2 pixel(int index) const {
+    return tile_at(index / kTilePixels) * kTileSize + Int2{compact(index), compact(index >> 1)};
+  }
+
+  // An index is the sum of a part for the column and one for the row, so filters can reuse either.
+  static LP_HD int column_part(int x) { return (x >> 3) * kTilePixels + spread(x); }
+  LP_HD int row_part(int y) const { return (y >> 3) * tiles.x * kTilePixels + 2 * spread(y); }
+  LP_HD int index(Int2 p) const { return column_part(p.x) + row_part(p.y); }
+
+ private:
+  static LP_HD int spread(int x) { return (x & 1) | ((x & 2) << 1) | ((x & 4) << 2); }
+  static LP_HD int compact(int x) { return (x & 1) | ((x >> 1) & 2) | ((x >> 2) & 4); }
+};
+
+}  // namespace lightproof

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace lightproof {
+
+const char* program_version();
+
+}  // namespace lightproof

@@ -1,0 +1,57 @@
+// Maps from the unit square to other domains.
+#pragma once
+
+#include "core/vector.h"
+
+namespace lightproof {
+
+// Uniform over the unit disc.
+LP_HD Float2 sample_disc(Float2 u) {
+  const SinCos<float> angle = sin_cos_turns(u.y);
+  return Float2{angle.cos, angle.sin} * sqrt(u.x);
+}
+
+// About +z, with density cos(theta) / pi.
+LP_HD Float3 sample_cosine_hemisphere(Float2 u) {
+  const Float2 disc = sample_disc(u);
+  return {disc.x, disc.y, safe_sqrt(1 - u.x)};
+}
+
+// Uniform over a cone about +z. Its size comes as 1 - cos(half angle), which stays precise when it is narrow.
+template <class Real>
+LP_HD Vec3<Real> sample_cone(Vec2<Real> u, Real one_minus_cos_max) {
+  const Real one_minus_cos = u.x * one_minus_cos_max;
+  const Real sine = safe_sqrt(one_minus_cos * (2.0f - one_minus_cos));
+  const SinCos<Real> angle = sin_cos_turns(u.y);
+  return {sine * angle.cos, sine * angle.sin, 1.0f - one_minus_cos};
+}
+
+// The barycentric weights of a triangle's second and third corners, uniform over its area.
+LP_HD Float2 sample_triangle(Float2 u) {
+  const float root = sqrt(u.x);
+  return {root * (1 - u.y), root * u.y};
+}
+
+// A round Gaussian of unit deviation, cut off at four deviations.
+LP_HD Float2 sample_gaussian(Float2 u) {
+  constexpr float kMassWithinCutoff = 0.99966454f;  // 1 - exp(-8)
+  const SinCos<float> angle = sin_cos_turns(u.y);
+  return Float2{angle.cos, angle.sin} * sqrt(-2 * log1p(-u.x * kMassWithinCutoff));
+}
+
+// Decides an event of the given probability, and stretches `u` back to [0, 1) for the next decision.
+template <class Real>
+LP_HD Mask<Real> decide(Real& u, Real probability) {
+  const Mask<Real> happened = u < probability;
+  u = min(select(happened, u, u - probability) / max(select(happened, probability, 1.0f - probability), kTiny),
+          kOneBelow);
+  return happened;
+}
+
+// Veach's power heuristic: the weight of a strategy, from the ratio of its rival's density to its own.
+template <class Real>
+LP_HD Real power_heuristic(Real rival_over_own) {
+  return 1.0f / (1.0f + square(rival_over_own));
+}
+
+}  // namespace lightproof

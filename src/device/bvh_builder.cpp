@@ -1,0 +1,153 @@
+#include "device/bvh_builder.h"
+
+#include <algorithm>
+
+#include "device/cpu/embree_handles.h"
+
+namespace lightproof {
+namespace {
+
+constexpr unsigned kMaxLeafSize = 4;
+
+// The builder's tree, in the builder's memory. It is a leaf if it has items.
+struct BuiltNode {
+  std::array<Box<float>, 2> boxes;
+  std::array<const BuiltNode*, 2> children{};
+  std::array<unsigned, kMaxLeafSize> items{};
+  size_t item_count = 0;
+};
+
+BuiltNode* new_node(RTCThreadLocalAllocator allocator) {
+  return new (rtcThreadLocalAlloc(allocator, sizeof(BuiltNode), alignof(BuiltNode))) BuiltNode;
+}
+
+RTCBuildArguments build_arguments(RTCBVH bvh, std::vector<RTCBuildPrimitive>& primitives) {
+  RTCBuildArguments arguments = rtcDefaultBuildArguments();
+  arguments.bvh = bvh;
+  arguments.maxDepth = kMaxBvhDepth;
+  arguments.maxLeafSize = kMaxLeafSize;
+  arguments.primitives = primitives.data();
+  arguments.primitiveCount = arguments.primitiveArrayCapacity = primitives.size();
+  arguments.createNode = [](RTCThreadLocalAllocator allocator, unsigned, void*) -> void* { return new_node(allocator); };
+  arguments.setNodeChildren = [](void* node, void** children, unsigned count, void*) {
+    for (unsigned i = 0; i < count; ++i) static_cast<BuiltNode*>(node)->children[i] = static_cast<BuiltNode*>(children[i]);
+  };
+  arguments.setNodeBounds = [](void* node, const RTCBounds** bounds, unsigned count, void*) {
+    for (unsigned i = 0; i < count; ++i) {
+      const RTCBounds& b = *bounds[i];
+      static_cast<BuiltNode*>(node)->boxes[i] = {{b.lower_x, b.lower_y, b.lower_z}, {b.upper_x, b.upper_y, b.upper_z}};
+    }
+  };
+  arguments.createLeaf = [](RTCThreadLocalAllocator allocator, const RTCBuildPrimitive* items, size_t count,
+                            void*) -> void* {
+    BuiltNode* leaf = new_node(allocator);
+    leaf->item_count = count;
+    for (size_t i = 0; i < count; ++i) leaf->items[i] = items[i].primID;
+    return leaf;
+  };
+  return arguments;
+}
+
+// Hierarchies over items of one type, laid end to end.
+template <class Item>
+struct Forest {
+  std::vector<BvhNode> nodes;
+  std::vector<Item> items;
+
+  // Gives the link to the new root.
+  int add_tree(const std::vector<Item>& source, const std::vector<Box<float>>& boxes) {
+    if (source.empty()) return kEmptyLink;
+    if (items.size() + source.size() >= (1U << (31 - kLeafCountBits))) {
+      throw std::runtime_error("the scene has too many distinct triangles for the GPU; use --device cpu");
+    }
+    std::vector<RTCBuildPrimitive> primitives;
+    primitives.reserve(boxes.size());
+    for (const Box<float>& b : boxes) {
+      primitives.push_back(
+          {b.low.x, b.low.y, b.low.z, 0, b.high.x, b.high.y, b.high.z, static_cast<unsigned>(primitives.size())});
+    }
+    const EmbreeBuilderHandle builder(rtcNewBVH(embree_device()));
+    const RTCBuildArguments arguments = build_arguments(builder.get(), primitives);
+    const auto* root = static_cast<const BuiltNode*>(rtcBuildBVH(&arguments));
+    check_embree();
+    return flatten(*root, source);
+  }
+
+  int flatten(const BuiltNode& node, const std::vector<Item>& source) {
+    if (node.item_count > 0) {
+      const int link = ~static_cast<int>(items.size() << kLeafCountBits | node.item_count);
+      for (size_t i = 0; i < node.item_count; ++i) items.push_back(source[node.items[i]]);
+      return link;
+    }
+    const int index = append(nodes, {node.boxes});
+    const std::array links{flatten(*node.children[0], source), flatten(*node.children[1], source)};
+    nodes[index].links = links;
+    return index;
+  }
+};
+
+struct TriangleList {
+  std::vector<BvhTriangle> triangles;
+  std::vector<Box<float>> boxes;
+  Box<float> bounds;
+
+  void add(const GeometrySet& geometry, int instance) {
+    const InstanceView& view = geometry.view(instance);
+    const int cut = geometry.is_cut(instance) ? 1 : 0;
+    for (int i = 0; i < view.triangle_count; ++i) {
+      const auto corner = [&](int which) { return view.positions[view.triangles[i][which]]; };
+      triangles.push_back({corner(0), i, corner(1), instance, corner(2), cut});
+      Box<float>& box = boxes.emplace_back();
+      for (int which = 0; which < 3; ++which) box.include(corner(which));
+      bounds.include(box);
+    }
+  }
+};
+
+}  // namespace
+
+Bvh::Bvh(GeometrySet geometry) : geometry_(std::move(geometry)) {
+  Forest<BvhTriangle> forest;
+  TriangleList baked;
+  std::map<std::pair<int, bool>, Placed> shapes;
+  for (const int instance : geometry_.instances) {
+    if (geometry_.view(instance).baked) {
+      baked.add(geometry_, instance);
+      continue;
+    }
+    const auto [shape, is_new] = shapes.try_emplace(geometry_.shape_key(instance));
+    if (is_new) {
+      TriangleList mesh;
+      mesh.add(geometry_, instance);
+      shape->second = {{.root = forest.add_tree(mesh.triangles, mesh.boxes)}, mesh.bounds};
+    }
+    placed_.emplace_back(shape->second).placement.instance = instance;
+  }
+  view_.baked_root = forest.add_tree(baked.triangles, baked.boxes);
+  nodes_ = geometry_.scene->device().upload(forest.nodes);
+  triangles_ = geometry_.scene->device().upload(forest.items);
+  view_.nodes = nodes_.data();
+  view_.triangles = triangles_.data();
+  place_instances();
+}
+
+void Bvh::place_instances() {
+  std::vector<BvhPlacement> placements;
+  std::vector<Box<float>> boxes;
+  for (const Placed& placed : placed_) {
+    const InstanceView& view = geometry_.view(placed.placement.instance);
+    if (view.collapsed) continue;
+    const Box<float> box = view.render_from_object.box(placed.object_bounds);
+    const Float3 rounding(0x1p-20f * max_component(max(abs(box.low), abs(box.high))));
+    placements.push_back(placed.placement);
+    boxes.push_back({box.low - rounding, box.high + rounding});
+  }
+  Forest<BvhPlacement> forest;
+  view_.placement_root = forest.add_tree(placements, boxes);
+  placement_nodes_ = geometry_.scene->device().upload(forest.nodes);
+  placements_ = geometry_.scene->device().upload(forest.items);
+  view_.placement_nodes = placement_nodes_.data();
+  view_.placements = placements_.data();
+}
+
+}  // namespace lightproof

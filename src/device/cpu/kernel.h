@@ -1,0 +1,29 @@
+// Kernels for the instruction set that this file is being compiled for.
+#pragma once
+
+#include "core/wide.h"
+#include "device/launch.h"
+
+namespace lightproof {
+
+#ifdef __AVX512F__
+using NativePacket = Wide<xsimd::avx512dq>;
+#elif defined(__AVX2__)
+using NativePacket = Wide<xsimd::fma3<xsimd::avx2>>;
+#else
+using NativePacket = Wide<xsimd::default_arch>;
+#endif
+
+// Flattened, so that no inline function is left behind for code built for an older processor to call.
+template <InstructionSet kSet, class Kernel>
+[[gnu::flatten]] void run_on_cpu(const Kernel& kernel, int begin, int end) {
+  if constexpr (std::is_invocable_v<Kernel, int>) {
+    for (int i = begin; i < end; ++i) kernel(i);
+  } else {
+    for (int i = begin; i < end; i += kLanes<NativePacket>) kernel.template run<NativePacket>(i);
+  }
+}
+
+}  // namespace lightproof
+
+#define LP_KERNEL(...) template void run_on_cpu<InstructionSet::LP_INSTRUCTION_SET>(const __VA_ARGS__&, int, int)

@@ -1,0 +1,20 @@
+// The processor's cores and instruction sets.
+#pragma once
+
+#include <functional>
+
+#include "device/launch.h"
+
+namespace lightproof {
+
+int thread_count();
+
+// The widest that the processor has, unless LIGHTPROOF_ISA (baseline or avx2) asks for less.
+InstructionSet best_instruction_set();
+const char* instruction_set_name(InstructionSet set);
+
+// Covers [0, count) with ranges that start on multiples of a tile's pixels. Denormals are flushed to zero meanwhile,
+// as Embree asks and as the GPU does.
+void for_each_range(int count, const std::function<void(int begin, int end)>& body);
+
+}  // namespace lightproof

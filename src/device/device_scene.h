@@ -1,0 +1,51 @@
+// A scene in a device's memory, at one moment.
+#pragma once
+
+#include <any>
+#include <map>
+
+#include "device/device.h"
+#include "scene/pose.h"
+#include "scene/scene_view.h"
+
+namespace lightproof {
+
+// `scene` must outlive this. The CPU reads its meshes and textures in place.
+class DeviceScene {
+ public:
+  DeviceScene(Device device, const Scene& scene, double time_s = 0);
+
+  // Moves to another moment. The pose that it leaves becomes the previous one, for motion vectors.
+  void set_time(double time_s);
+
+  const Device& device() const { return device_; }
+  const Scene& scene() const { return *scene_; }
+  const Pose& pose() const { return pose_; }
+  const SceneView& view() const { return view_; }
+  // The same instances, pointing into the host's memory, for building acceleration structures.
+  const std::vector<InstanceView>& host_instances() const { return host_instances_; }
+  bool has_moving_instances() const { return has_moving_instances_; }
+
+ private:
+  // Where the device finds an array that stays in the host's memory as long as this does.
+  template <class T>
+  const T* share(const std::vector<T>& values);
+
+  void choose_and_bake_instances();
+  void upload_textures();
+  void upload_pose(const std::vector<Transform>& previous);
+
+  Device device_;
+  const Scene* scene_;
+  Pose pose_;
+  bool has_moving_instances_ = false;
+  std::vector<std::vector<Float3>> baked_positions_;
+  std::vector<InstanceView> host_instances_;
+  std::vector<TextureView> textures_;
+  std::map<const void*, std::any> shared_;
+  Buffer<InstanceView> instances_;
+  Buffer<Light> lights_;
+  SceneView view_;
+};
+
+}  // namespace lightproof

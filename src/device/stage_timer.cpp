@@ -1,0 +1,28 @@
+#include "device/stage_timer.h"
+
+#include <algorithm>
+
+namespace lightproof {
+
+void StageTimer::collect() {
+  for (size_t i = 0; i < pending_.size(); ++i) {
+    auto samples = std::ranges::find(stages_, std::string(pending_[i]), &Samples::stage);
+    if (samples == stages_.end()) samples = stages_.insert(samples, {pending_[i], {}});
+    const double milliseconds = backend_->milliseconds_between(2 * i, 2 * i + 1);
+    if (samples->milliseconds.size() < kMaxSamples) samples->milliseconds.push_back(milliseconds);
+  }
+  pending_.clear();
+}
+
+std::vector<StageTime> StageTimer::medians() {
+  collect();
+  std::vector<StageTime> times;
+  for (Samples& samples : stages_) {
+    // The lower median, since a stage's first run also pays for loading its code.
+    std::ranges::sort(samples.milliseconds);
+    times.push_back({samples.stage, samples.milliseconds[(samples.milliseconds.size() - 1) / 2]});
+  }
+  return times;
+}
+
+}  // namespace lightproof

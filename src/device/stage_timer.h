@@ -1,0 +1,49 @@
+// The time that each stage of a pipeline takes on the device, measured without stalling it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "device/device.h"
+
+namespace lightproof {
+
+struct StageTime {
+  std::string stage;
+  double milliseconds = 0;  // the median over the times that it ran
+};
+
+// One timer at a time may run on a device.
+class StageTimer {
+ public:
+  explicit StageTimer(const Device& device) : backend_(&device.backend()) {}
+
+  template <class Work>
+  void time(const char* stage, Work work) {
+    backend_->mark_time(2 * pending_.size());
+    work();
+    backend_->mark_time(2 * pending_.size() + 1);
+    pending_.push_back(stage);
+    if (pending_.size() == kMaxPending) collect();
+  }
+
+  // In the order in which the stages first ran.
+  std::vector<StageTime> medians();
+
+ private:
+  static constexpr size_t kMaxPending = 256;
+  static constexpr size_t kMaxSamples = 1024;
+
+  struct Samples {
+    std::string stage;
+    std::vector<double> milliseconds;
+  };
+
+  void collect();
+
+  Backend* backend_;
+  std::vector<const char*> pending_;
+  std::vector<Samples> stages_;
+};
+
+}  // namespace lightproof

@@ -1,0 +1,29 @@
+// Whole files, in and out.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace lightproof {
+
+using Path = std::filesystem::path;
+
+// Throws InputError, with the cause.
+std::string read_file(const Path& path);
+
+// A path written inside `file`, perhaps on Windows.
+Path resolve_beside(const Path& file, std::string relative);
+
+// With its dot, in lower case.
+std::string extension_of(const Path& path);
+
+// `write` fills a temporary file, which replaces `path` only once it is whole.
+void write_atomically(const Path& path, const std::function<void(const Path& temporary)>& write);
+void write_file(const Path& path, std::string_view contents);
+
+// Throws InputError if write_atomically() is bound to fail. With `may_create_folders`, missing ones are no obstacle.
+void check_writable(const Path& path, bool may_create_folders = false);
+
+}  // namespace lightproof

@@ -1,0 +1,52 @@
+// An open image, in a file or in memory, whose faults become InputErrors.
+#pragma once
+
+#include <OpenImageIO/filesystem.h>
+#include <OpenImageIO/imageio.h>
+
+#include "core/error.h"
+#include "io/files.h"
+#include "scene/scene.h"
+
+namespace lightproof {
+
+class ImageReader {
+ public:
+  // With `embedded` bytes, which must outlive this, `name` only hints at the format and labels errors.
+  explicit ImageReader(const Path& name, std::string_view embedded = {})
+      : name_(name.string()), memory_(embedded.data(), embedded.size()) {
+    if (embedded.empty() && !std::filesystem::is_regular_file(name)) fail("there is no such file");
+    // Otherwise a truncated file can come back padded with grey.
+    OIIO::attribute("imageinput:strict", 1);
+    OIIO::ImageSpec options;
+    options.attribute("oiio:UnassociatedAlpha", 1);
+    input_ = OIIO::ImageInput::open(name_, &options, embedded.empty() ? nullptr : &memory_);
+    if (input_ == nullptr) fail(OIIO::geterror());
+    if (std::max({spec().width, spec().height, spec().full_width, spec().full_height}) > kMaxImageSide) {
+      fail("it is larger than the limit of " + std::to_string(kMaxImageSide) + " pixels a side");
+    }
+    if (spec().deep || spec().depth > 1) fail("deep and volume images are not supported");
+  }
+
+  const OIIO::ImageSpec& spec() const { return input_->spec(); }
+  bool holds_floats() const { return spec().format.is_floating_point(); }
+
+  // The data window, with channels interleaved.
+  template <class T>
+  std::vector<T> read() const {
+    std::vector<T> values(spec().image_pixels() * spec().nchannels);
+    if (!input_->read_image(0, 0, 0, spec().nchannels, OIIO::TypeDescFromC<T>::value(), values.data())) {
+      fail(input_->geterror());
+    }
+    return values;
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const { throw InputError(name_ + ": cannot be read as an image: " + cause); }
+
+ private:
+  std::string name_;
+  OIIO::Filesystem::IOMemReader memory_;
+  std::unique_ptr<OIIO::ImageInput> input_;
+};
+
+}  // namespace lightproof

@@ -1,0 +1,42 @@
+#include "io/model.h"
+
+#include <fmt/format.h>
+
+#include "core/error.h"
+#include "io/assimp_import.h"
+#include "io/gltf_import.h"
+
+namespace lightproof {
+
+Model import_model(const Path& file, const ImportTarget& target) {
+  const std::string extension = extension_of(file);
+  if (extension == ".gltf" || extension == ".glb") return import_gltf(file, target);
+  if (extension == ".obj" || extension == ".fbx" || extension == ".ply") return import_with_assimp(file, target);
+  throw InputError(file.string() + ": is not a kind of model that can be read: .gltf, .glb, .obj, .fbx or .ply");
+}
+
+void place_model(const Model& model, const Placement& placement, Scene& scene) {
+  if (scene.instances.size() + model.instances.size() > kMaxInstances) {
+    throw InputError(fmt::format("the scene has more than the limit of {} mesh instances", kMaxInstances));
+  }
+  if (scene.lights.size() + model.lights.size() > kMaxLights) {
+    throw InputError(fmt::format("the scene has more than the limit of {} lights", kMaxLights));
+  }
+  const auto in_scene = [&, first = static_cast<int>(scene.nodes.size())](int node) {
+    return node == kNone ? placement.parent_node : first + node;
+  };
+  for (const Node& node : model.nodes) scene.nodes.emplace_back(node).parent = in_scene(node.parent);
+  for (const Instance& instance : model.instances) {
+    scene.instances.push_back({instance.mesh, placement.material == kNone ? instance.material : placement.material,
+                               in_scene(instance.node), placement.channels});
+  }
+  for (const SceneLight& light : model.lights) scene.lights.emplace_back(light).node = in_scene(light.node);
+  for (const SceneCamera& camera : model.cameras) scene.cameras.emplace_back(camera).node = in_scene(camera.node);
+}
+
+void set_cone(Light& light, double inner_angle, double outer_angle) {
+  light.cos_outer = static_cast<float>(std::cos(outer_angle));
+  light.inverse_cos_span = static_cast<float>(1 / max(std::cos(inner_angle) - std::cos(outer_angle), 1e-7));
+}
+
+}  // namespace lightproof

@@ -1,0 +1,36 @@
+// A model file, read once and placed any number of times.
+#pragma once
+
+#include "io/texture_library.h"
+
+namespace lightproof {
+
+// Its meshes and materials are already in the scene. Its nodes are numbered among themselves.
+struct Model {
+  std::vector<Node> nodes;
+  std::vector<Instance> instances;
+  std::vector<SceneLight> lights;
+  std::vector<SceneCamera> cameras;
+};
+
+// What an importer works with.
+struct ImportTarget {
+  Scene& scene;
+  TextureLibrary& textures;
+  bool needs_materials = true;  // false if they are all to be replaced, so that their faults do not matter
+};
+
+Model import_model(const Path& file, const ImportTarget& target);
+
+struct Placement {
+  int parent_node = kNone;
+  int material = kNone;  // replaces all of the model's
+  uint8_t channels = 1;
+};
+
+void place_model(const Model& model, const Placement& placement, Scene& scene);
+
+// Gives a light the cone between two half angles, in radians.
+void set_cone(Light& light, double inner_angle, double outer_angle);
+
+}  // namespace lightproof

@@ -1,0 +1,67 @@
+#include <OpenImageIO/hash.h>
+#include <fmt/format.h>
+
+#include "io/scene_file.h"
+#include "scene/pose.h"
+
+namespace lightproof {
+namespace {
+
+class Fingerprint {
+ public:
+  template <class... Values>
+  void add(const Values&... values) {
+    (add_one(values), ...);
+  }
+  uint64_t value() const { return state_; }
+
+ private:
+  void add_bytes(const void* bytes, size_t count) { state_ = OIIO::xxhash::XXH64(bytes, count, state_ + count); }
+
+  // Only for types without padding.
+  template <class T>
+  void add_one(const T& value) {
+    add_bytes(&value, sizeof(T));
+  }
+  template <class T>
+  void add_one(const std::vector<T>& values) {
+    add_bytes(values.data(), values.size() * sizeof(T));
+  }
+
+  uint64_t state_ = 0;
+};
+
+void add_material(Fingerprint& hash, const Material& m) {
+  hash.add(m.base_color, m.metallic, m.roughness, m.dielectric_f0, m.specular_weight, m.emission, m.opacity, m.alpha_cutoff,
+           m.transmission, m.ior, m.coat, m.coat_roughness, m.subsurface, m.subsurface_color, m.alpha_mode,
+           m.emits_from_both_sides, m.refracts, m.textures);
+}
+
+void add_light(Fingerprint& hash, const Light& l) {
+  hash.add(l.position, l.inverse_range_squared, l.direction, l.intensity, l.shape, l.channels, l.casts_shadows, l.cos_outer,
+           l.inverse_cos_span, l.falloff_exponent, l.radius, l.up, l.half_width_m, l.half_height_m, l.barn_door_depth_m,
+           l.barn_door_flare_m, l.diffuse_scale, l.specular_scale, l.profile, l.source_texture, l.function_texture,
+           l.function_scale, l.function_offset, l.function_projection);
+}
+
+}  // namespace
+
+std::string scene_hash(const Scene& scene, double time_s) {
+  Fingerprint hash;
+  for (const Mesh& mesh : scene.meshes) {
+    hash.add(mesh.triangles, mesh.positions, mesh.normals, mesh.tangents, mesh.colors);
+    for (const std::vector<Float2>& uvs : mesh.uv_sets) hash.add(uvs);
+  }
+  for (const Texture& texture : scene.textures) hash.add(texture.size, texture.bytes, texture.floats, texture.srgb);
+  for (const Material& material : scene.materials) add_material(hash, material);
+  for (const Instance& instance : scene.instances) hash.add(instance.mesh, instance.material, instance.channels);
+
+  const Pose pose = pose_at(scene, time_s);
+  const SceneCamera& camera = scene.cameras.front();
+  hash.add(pose.render_from_instance, pose.camera.position, pose.camera.axes, camera.fov_y_degrees, camera.orthographic_height_m);
+  for (const Light& light : pose.lights) add_light(hash, light);
+  hash.add(scene.profiles, scene.sky.radiance, scene.sky.texture, scene.sky.rotation_turns);
+  return fmt::format("{:016x}", hash.value());
+}
+
+}  // namespace lightproof

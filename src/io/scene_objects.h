@@ -1,0 +1,26 @@
+// The "materials" and "objects" of a scene file.
+#pragma once
+
+#include "io/json_value.h"
+#include "io/model.h"
+
+namespace lightproof {
+
+class ObjectReader {
+ public:
+  ObjectReader(const JsonValue& materials, Scene& scene, TextureLibrary& textures);
+
+  void add(const JsonValue& entry);
+
+ private:
+  const Model& shape(const JsonValue& name);
+  const Model& file(const JsonValue& path, bool needs_materials);
+
+  Scene* scene_;
+  TextureLibrary* textures_;
+  std::vector<std::string> material_names_;  // in the order of the scene's first materials
+  std::map<std::string, Model> shapes_;
+  std::map<std::pair<Path, bool>, Model> files_;
+};
+
+}  // namespace lightproof

@@ -1,0 +1,34 @@
+#include "realtime/gbuffer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace lightproof {
+
+template <class T>
+T* GBuffer::allocate(Buffer<T>& buffer) {
+  if (buffer.size() == 0) buffer = scene_->device().allocate<T>(view_.tiling.padded_count());
+  return buffer.data();
+}
+
+GBuffer::GBuffer(const DeviceScene& scene) : scene_(&scene), view_{.tiling = Tiling(scene.scene().size)} {
+  view_.position = allocate(position_);
+  view_.normal = allocate(normal_);
+  view_.face = allocate(face_);
+  view_.diffuse = allocate(diffuse_);
+  view_.specular = allocate(specular_);
+  view_.emission = allocate(emission_);
+  view_.albedo = allocate(albedo_);
+  if (std::ranges::any_of(scene.scene().materials, &Material::is_layered)) view_.layers = allocate(layers_);
+}
+
+void GBuffer::fill(const Tracer& opaque_pass, bool follows_last) {
+  if (follows_last) std::swap(depth_, previous_depth_);
+  view_.depth = allocate(depth_);
+  view_.previous_depth = follows_last ? previous_depth_.data() : nullptr;
+  view_.motion = follows_last ? allocate(motion_) : nullptr;
+  const Camera previous_camera = std::exchange(view_.camera, scene_->view().camera);
+  scene_->device().launch(view_.tiling.padded_count(), FillGBuffer{view_, opaque_pass, previous_camera});
+}
+
+}  // namespace lightproof

@@ -1,0 +1,31 @@
+// Owns the G-buffer.
+#pragma once
+
+#include "device/device_scene.h"
+#include "realtime/gbuffer_view.h"
+
+namespace lightproof {
+
+class GBuffer {
+ public:
+  explicit GBuffer(const DeviceScene& scene);
+
+  // For the scene's current pose. With `follows_last`, it also records motion since the last call.
+  void fill(const Tracer& opaque_pass, bool follows_last);
+  const GBufferView& view() const { return view_; }
+
+ private:
+  template <class T>
+  T* allocate(Buffer<T>& buffer);
+
+  const DeviceScene* scene_;
+  Buffer<float> depth_, previous_depth_;
+  Buffer<Float4> position_, normal_, diffuse_, specular_;
+  Buffer<FaceTexel> face_;
+  Buffer<Rgb> emission_, albedo_;
+  Buffer<SurfaceLayers<float>> layers_;
+  Buffer<MotionTexel> motion_;
+  GBufferView view_;
+};
+
+}  // namespace lightproof

@@ -1,0 +1,179 @@
+// Building the light grid: cull lights to each column, count them in each cell, sum the counts, and fill the pool.
+#pragma once
+
+#include "device/atomics.h"
+#include "realtime/gbuffer_view.h"
+#include "realtime/light_grid_view.h"
+
+namespace lightproof {
+
+// The space that a light can reach, in view space.
+struct alignas(16) LightVolume {
+  Float3 position;
+  float reach_m = 0;  // 0 for a light that the grid leaves out
+  Frame<float> axes;
+  float cos_outer = -2;
+  uint32_t kinds = 0;
+  // A rect's rays stay within |x| <= slope z - half width, and likewise in y. The slope is 0 without barn doors.
+  Float2 door_slope;
+  Float2 half_size_m;
+
+  // Only ever errs towards true.
+  LP_HD bool may_reach(const Box<float>& box) const {
+    if (distance_squared(box, position) > square(reach_m)) return false;
+    const Float3 offset = box.centre() - position;
+    const Float3 half = box.size() * 0.5f;
+    const auto farthest_along = [&](const Float3& normal) { return dot(offset, normal) + dot(half, abs(normal)); };
+    if ((kinds & kHasRect) != 0) {
+      const auto within_doors = [&](const Float3& side, float slope, float half_m) {
+        return slope == 0 || min(farthest_along(axes.z * slope + side), farthest_along(axes.z * slope - side)) >= half_m;
+      };
+      return farthest_along(axes.z) > 0 && within_doors(axes.x, door_slope.x, half_size_m.x) &&
+             within_doors(axes.y, door_slope.y, half_size_m.y);
+    }
+    if (cos_outer <= 0) return true;
+    // The distance from the box's centre to the cone, against the box's radius.
+    const float along = dot(offset, axes.z);
+    const float across = length(cross(offset, axes.z));
+    return across * cos_outer - along * safe_sqrt(1 - square(cos_outer)) <= length(half) && farthest_along(axes.z) > 0;
+  }
+};
+
+struct LightGridJob {
+  // A cell's lights are counted in this many runs, so that enough threads share the work.
+  static constexpr int kRuns = 32;
+
+  LightGridView grid;
+  GBufferView gbuffer;
+  const Light* lights = nullptr;
+  int light_count = 0;
+  float least_illuminance_lux = 0;  // a light is left out where it is surely dimmer
+  int64_t pool_size = 0;
+  LightVolume* volumes = nullptr;
+  float* column_far_m = nullptr;
+  uint32_t* column_lights = nullptr;  // a bit for each light
+  uint32_t* run_starts = nullptr;     // counts, until they are summed; one more at the end holds the total
+  Counter* entry_count = nullptr;
+
+  LP_HD int words_per_column() const { return divide_up(light_count, 32); }
+
+  LP_HD Box<float> froxel(int column, float near_m, float far_m) const {
+    // The padding covers the rounding of positions and of the slice that a depth falls in.
+    constexpr float kPadding = 1e-4f;
+    const auto size = static_cast<float>(grid.column_pixels);
+    const int row = column / grid.columns.x;
+    const Float2 corner = Float2{static_cast<float>(column % grid.columns.x), static_cast<float>(row)} * size;
+    Box<float> box;
+    for (const float depth_m : {near_m * (1 - kPadding), far_m * (1 + kPadding)}) {
+      box.include(gbuffer.camera.view_point(corner, depth_m));
+      box.include(gbuffer.camera.view_point(corner + Float2{size, size}, depth_m));
+    }
+    return box;
+  }
+
+  // Calls `visit(light)` for the lights of one run of one cell.
+  template <class Visit>
+  LP_HD void for_each_light(int cell, int run, Visit visit) const {
+    const int column = cell / grid.slices;
+    const int slice = cell % grid.slices;
+    // Cells wholly behind the depth buffer stay empty.
+    if (column_far_m[column] == 0 || slice > grid.slice_at(column_far_m[column])) return;
+    const Box<float> box = froxel(column, grid.slice_start_m(slice), min(grid.slice_start_m(slice + 1), column_far_m[column]));
+    const int words = words_per_column();
+    for (int word = run * words / kRuns; word < (run + 1) * words / kRuns; ++word) {
+      for (uint32_t bits = column_lights[static_cast<size_t>(column) * words + word]; bits != 0; bits &= bits - 1) {
+        const int light = 32 * word + lowest_set_bit(bits);
+        if (volumes[light].may_reach(box)) visit(light);
+      }
+    }
+  }
+};
+
+// Kernel, for each tile.
+struct MeasureTileDepths : LightGridJob {
+  LP_HD void operator()(int tile) const {
+    DepthRange range;
+    for (int i = 0; i < kTilePixels; ++i) {
+      const float depth_m = gbuffer.depth[tile * kTilePixels + i];
+      range = {min(range.near_m, depth_m > 0 ? depth_m : kInfinity), max(range.far_m, depth_m)};
+    }
+    grid.tile_depths[tile] = range;
+    atomic_max(column_far_m[grid.column_at(gbuffer.tiling.tile_at(tile) * kTileSize)], range.far_m);
+  }
+};
+
+// Kernel, for each light.
+struct BoundLights : LightGridJob {
+  LP_HD void operator()(int index) const {
+    const Light& light = lights[index];
+    const Frame<float>& view = gbuffer.camera.axes;
+    LightVolume volume{.position = gbuffer.camera.to_view(light.position),
+                       .axes = {view.to_local(light.right), view.to_local(light.up), view.to_local(light.direction)},
+                       .cos_outer = light.cos_outer,
+                       .half_size_m = {light.half_width_m, light.half_height_m}};
+    const float candela = luminance(light.intensity);
+    if (candela > 0 && light.stochastic && light.shape != LightShape::kDirectional) {
+      const float dim_beyond = light.falloff_exponent > 0 ? 0 : least_illuminance_lux / candela;
+      volume.reach_m = 1.0001f * rsqrt(max(max(light.inverse_range_squared, dim_beyond), kTiny));
+    }
+    if (light.shape == LightShape::kRect) volume.kinds = kHasRect | (light.source_texture != kNone ? kHasTexturedRect : 0);
+    if (light.barn_door_depth_m > 0) {
+      volume.door_slope = (volume.half_size_m * 2 + Float2{light.barn_door_flare_m, light.barn_door_flare_m}) * (1 / light.barn_door_depth_m);
+    }
+    volumes[index] = volume;
+  }
+};
+
+// Kernel, for each word of each column.
+struct CullToColumns : LightGridJob {
+  LP_HD void operator()(int item) const {
+    // Neighbouring threads take the same lights, so that they read the same memory.
+    const int column = item % grid.column_count();
+    const int word = item / grid.column_count();
+    const float far_m = column_far_m[column];
+    uint32_t bits = 0;
+    for (int bit = 0; bit < min(32, light_count - 32 * word) && far_m > 0; ++bit) {
+      const LightVolume& volume = volumes[32 * word + bit];
+      // Only the depths that the light spans matter, which keeps the box of a slanted column tight.
+      const float first_m = max(volume.position.z - volume.reach_m, 0.0f);
+      const float last_m = min(volume.position.z + volume.reach_m, far_m);
+      if (volume.reach_m > 0 && first_m <= last_m && volume.may_reach(froxel(column, first_m, last_m))) bits |= 1U << bit;
+    }
+    column_lights[static_cast<size_t>(column) * words_per_column() + word] = bits;
+  }
+};
+
+// Kernel, for each run of each cell.
+struct CountCellLights : LightGridJob {
+  LP_HD void operator()(int item) const {
+    int count = 0;
+    uint32_t kinds = 0;
+    for_each_light(item / kRuns, item % kRuns, [&](int light) {
+      ++count;
+      kinds |= volumes[light].kinds;
+    });
+    run_starts[item] = count;
+    if (kinds != 0) atomic_or(grid.cell_kinds[item / kRuns], kinds);
+    entry_count->add(item, count);
+  }
+};
+
+// Kernel, for each run of each cell. If the pool is too small, every cell loses the same share from its list's end.
+struct FillCells : LightGridJob {
+  LP_HD void operator()(int item) const {
+    const int cell = item / kRuns;
+    const int64_t total = run_starts[static_cast<ptrdiff_t>(grid.cell_count()) * kRuns];
+    const auto in_pool = [&](int64_t start) { return static_cast<int>(total <= pool_size ? start : start * pool_size / total); };
+    const uint32_t wanted_start = run_starts[static_cast<ptrdiff_t>(cell) * kRuns];
+    const int first = in_pool(wanted_start);
+    const int end = in_pool(run_starts[static_cast<ptrdiff_t>(cell + 1) * kRuns]);
+    if (item % kRuns == 0) grid.cells[cell] = {first, end - first};
+    if (run_starts[item + 1] == run_starts[item]) return;
+    int place = first + static_cast<int>(run_starts[item] - wanted_start);
+    for_each_light(cell, item % kRuns, [&](int light) {
+      if (place < end) grid.lights[place++] = light;
+    });
+  }
+};
+
+}  // namespace lightproof

@@ -1,0 +1,123 @@
+// Everything that the stages of one frame read and write. docs/megalights.md walks through them.
+#pragma once
+
+#include "realtime/analytic_light.h"
+#include "realtime/gbuffer_view.h"
+#include "realtime/light_grid_view.h"
+#include "realtime/megalights/light_set.h"
+#include "realtime/megalights/settings.h"
+#include "realtime/tables.h"
+
+namespace lightproof::megalights {
+
+// One ray, standing for one or more reservoir slots.
+struct alignas(16) Sample {
+  int light = kNone;  // none ends a pixel's list
+  float weight = 0;   // the sum over its slots of 1 / (N p); tracing zeroes it if the ray is blocked
+  uint16_t u = 0, v = 0;
+  uint16_t confidence = 0;  // the sum over its slots of p / N, in 65535ths
+  bool guided_as_hidden = false;
+  bool mergeable = false;
+
+  // The numbers that choose the point on the light. A tube's third comes from the low bits of the others.
+  LP_HD Float3 source_numbers() const {
+    const auto unit = [](uint32_t bits) { return (static_cast<float>(bits) + 0.5f) * 0x1p-16f; };
+    return {unit(u), unit(v), unit(mix_bits(u + (static_cast<uint32_t>(v) << 16U)) >> 16U)};
+  }
+  LP_HD int quadrant() const { return (u >> 15U) + 2 * (v >> 15U); }
+};
+
+// Lighting over albedo, in YCoCg.
+struct DemodulatedTexel {
+  Float4 diffuse;   // from shading, w is 1 where there is a surface; in history, the mean square of Y
+  Float4 specular;  // from shading, w is the confidence; in history, the mean square of Y
+};
+
+struct alignas(16) HistoryState {
+  float diffuse_frames = 0, specular_frames = 0;
+  float confidence = 0;         // of this frame's samples
+  float lagged_confidence = 0;  // of last frame's, which is what the filters go by
+};
+
+// {simple, layered} x {no rect, rect, textured rect}, then empty.
+inline constexpr int kRectLevels = 3;
+inline constexpr int kEmptyClass = 2 * kRectLevels;
+inline constexpr int kClassCount = kEmptyClass + 1;
+
+template <int kClass>
+using ClassFeatures = Features<(kClass >= kRectLevels), kClass % kRectLevels>;
+
+enum class Noise : uint8_t { kSelection, kSourceU, kSourceV, kHistoryTile, kBorrow, kSpatialRotation, kSubpixel };
+
+struct WorkCounters {
+  Counter lights_weighted, world_rays, unsampled_rays;
+};
+
+struct IndexList {
+  const int* items = nullptr;
+  int count = 0;
+};
+
+struct FrameView {
+  Settings settings{};
+  SceneView scene;
+  GBufferView gbuffer;
+  LightGridView grid;
+  Tracer shadow_casters;
+  const LtcEntry* ltc = nullptr;
+  BlueNoise noise;
+  float exposure = 1;
+  bool has_history = false;
+  int subpixel = 0;  // which pixel of each block is sampled, as Morton bits
+  IndexList pooled_directional, unsampled;
+  const uint8_t* brightened = nullptr;  // for each light; null if none is
+
+  int* class_tiles = nullptr;  // a list for each class
+  int* class_sizes = nullptr;
+  Sample* samples = nullptr;  // N for each sampled pixel, slot by slot
+  Sample* resolved = nullptr;
+  float* sample_confidence = nullptr;
+  TileHistory* tile_results = nullptr;  // this frame's
+  TileHistory* tile_history = nullptr;  // last frame's, joined with the neighbours'
+  DemodulatedTexel* shaded = nullptr;
+  const DemodulatedTexel* previous = nullptr;
+  const HistoryState* previous_state = nullptr;
+  DemodulatedTexel* accumulated = nullptr;
+  HistoryState* state = nullptr;
+  LitTexel* lit = nullptr;
+  WorkCounters* counters = nullptr;  // null in frames that are not counted
+
+  // Pixels are in Morton order, so each sampled pixel stands for an aligned run of 1, 2 or 4.
+  LP_HD int sampled_count() const { return gbuffer.tiling.padded_count() >> settings.downsample_mode; }
+  LP_HD int block_of(int pixel_index) const { return pixel_index >> settings.downsample_mode; }
+
+  LP_HD int sampled_pixel(int block) const {
+    if (settings.downsample_mode == 1) return 2 * block + ((block ^ subpixel) & 1);
+    return settings.downsample_mode == 2 ? 4 * block + subpixel : block;
+  }
+
+  LP_HD size_t sample_index(int block, int slot) const { return static_cast<size_t>(slot) * sampled_count() + block; }
+
+  LP_HD int& tile_of_class(int tile_class, int place) const { return class_tiles[tile_class * gbuffer.tiling.tile_count() + place]; }
+
+  // The least exposed brightness that passes the early cull.
+  LP_HD float cull_threshold() const {
+    return settings.attenuation_falloff > 0 ? settings.min_sample_weight / settings.attenuation_falloff : 0;
+  }
+
+  // The perceptual weight of a light that would give this luminance.
+  template <class Real>
+  LP_HD Real weight_of(Real luminance) const {
+    return log1p(luminance * exposure) * std::numbers::log2e_v<float>;
+  }
+
+  // What the filters divide lighting by, so that they do not blur textures.
+  LP_HD Lobes<float> albedos(const Surface<float>& s) const {
+    const Rgb floor(0.01f);
+    const LtcEntry lobe = look_up_ltc(ltc, s.alpha, dot(s.normal, s.view));
+    return {max(s.diffuse + s.layers.subsurface, floor),
+            max(s.f0 * lobe.f0_albedo + Rgb(s.f90 * lobe.f90_albedo + kCoatF0 * s.layers.coat), floor)};
+  }
+};
+
+}  // namespace lightproof::megalights

@@ -1,0 +1,31 @@
+#include "device/kernel.h"
+#include "realtime/megalights/classify.h"
+#include "realtime/megalights/resolve.h"
+#include "realtime/megalights/select.h"
+#include "realtime/megalights/spatial.h"
+#include "realtime/megalights/unsampled.h"
+
+namespace lightproof {
+
+LP_KERNEL(megalights::ClassifyTiles);
+LP_KERNEL(megalights::SelectLights<0>);
+LP_KERNEL(megalights::SelectLights<1>);
+LP_KERNEL(megalights::SelectLights<2>);
+LP_KERNEL(megalights::SelectLights<3>);
+LP_KERNEL(megalights::SelectLights<4>);
+LP_KERNEL(megalights::SelectLights<5>);
+LP_KERNEL(megalights::TraceSamples);
+LP_KERNEL(megalights::ResolveSamples);
+LP_KERNEL(megalights::JoinTileHistory);
+LP_KERNEL(megalights::ShadePixels<0>);
+LP_KERNEL(megalights::ShadePixels<1>);
+LP_KERNEL(megalights::ShadePixels<2>);
+LP_KERNEL(megalights::ShadePixels<3>);
+LP_KERNEL(megalights::ShadePixels<4>);
+LP_KERNEL(megalights::ShadePixels<5>);
+LP_KERNEL(megalights::ShadePixels<megalights::kEmptyClass>);
+LP_KERNEL(megalights::AccumulateFrames);
+LP_KERNEL(megalights::FilterAndCompose);
+LP_KERNEL(megalights::ShadeUnsampledLights);
+
+}  // namespace lightproof

@@ -1,0 +1,164 @@
+#include "realtime/megalights/megalights.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/error.h"
+#include "realtime/megalights/classify.h"
+#include "realtime/megalights/resolve.h"
+#include "realtime/megalights/select.h"
+#include "realtime/megalights/spatial.h"
+#include "realtime/megalights/unsampled.h"
+
+namespace lightproof::megalights {
+
+MegaLights::MegaLights(const DeviceScene& scene, const Accelerator& opaque_pass, const Settings& settings, double ev100)
+    : scene_(&scene),
+      opaque_pass_(&opaque_pass),
+      tables_(scene.device()),
+      grid_(scene, {settings.grid_column_pixels, settings.grid_slices, settings.grid_pool_per_cell}) {
+  const Device& device = scene.device();
+  const auto is_masked = [](const Material& material) { return material.alpha_mode == AlphaMode::kMask; };
+  if (settings.evaluate_materials == 0 && std::ranges::any_of(scene.scene().materials, is_masked)) {
+    own_shadow_casters_.emplace(scene, Cutout::kOpaquePassWithoutMasks, [](const Instance&) { return true; });
+  }
+
+  std::vector<int> pooled_directional;
+  std::vector<int> unsampled;
+  for (int i = 0; i < scene.view().light_count; ++i) {
+    const Light& light = scene.pose().lights[i];
+    const bool directional = light.shape == LightShape::kDirectional;
+    if (!light.stochastic || (directional && settings.directional_in_pool == 0)) {
+      unsampled.push_back(i);
+    } else if (directional) {
+      pooled_directional.push_back(i);
+    }
+  }
+  pooled_directional_ = device.upload(pooled_directional);
+  unsampled_ = device.upload(unsampled);
+  frame_.pooled_directional = {pooled_directional_.data(), static_cast<int>(pooled_directional.size())};
+  frame_.unsampled = {unsampled_.data(), static_cast<int>(unsampled.size())};
+
+  frame_.settings = settings;
+  frame_.exposure = static_cast<float>(std::exp2(-ev100));
+  frame_.ltc = tables_.ltc.data();
+  const Tiling tiling = frame_.gbuffer.tiling = Tiling(scene.scene().size);
+  const auto sample_count = static_cast<size_t>(frame_.sampled_count()) * settings.samples_per_pixel;
+  if (sample_count > std::numeric_limits<int>::max()) throw InputError("this size has too many pixels for so many samples each");
+  frame_.class_tiles = device.allocate(class_tiles_, static_cast<size_t>(kClassCount) * tiling.tile_count());
+  frame_.class_sizes = device.allocate(class_sizes_, kClassCount);
+  frame_.samples = device.allocate(samples_, sample_count);
+  frame_.resolved = device.allocate(resolved_, sample_count);
+  frame_.sample_confidence = device.allocate(sample_confidence_, frame_.sampled_count());
+  frame_.tile_results = device.allocate(tile_results_, tiling.tile_count());
+  frame_.tile_history = device.allocate(tile_history_, tiling.tile_count());
+  frame_.shaded = device.allocate(shaded_, tiling.padded_count());
+  frame_.lit = device.allocate(lit_, tiling.padded_count());
+  for (auto* history : {&previous_, &accumulated_}) device.allocate(*history, tiling.padded_count());
+  for (auto* history : {&previous_state_, &state_}) device.allocate(*history, tiling.padded_count());
+  device.allocate(counters_, 1);
+}
+
+template <template <int> class Kernel, int kClasses>
+void MegaLights::launch_by_class(int items_per_tile) const {
+  [&]<int... kClass>(std::integer_sequence<int, kClass...>) {
+    (scene_->device().launch(tiles_in_class_[kClass] * items_per_tile, Kernel<kClass>{frame_}), ...);
+  }(std::make_integer_sequence<int, kClasses>());
+}
+
+void MegaLights::render_frame(const FrameInputs& inputs, StageTimer& timer) {
+  const Settings& settings = frame_.settings;
+  frame_.gbuffer = inputs.gbuffer;
+  frame_.noise = {tables_.blue_noise.data(), inputs.run_seed, inputs.index};
+  frame_.has_history = inputs.index > 0;
+  frame_.counters = inputs.shown ? counters_.data() : nullptr;
+  frame_.brightened = nullptr;
+  counted_frames_ += inputs.shown ? 1 : 0;
+  // Each run starts the cycle at a random place, so that the last frame's pattern counts as noise and not as bias.
+  const uint32_t phase = (hash(inputs.run_seed, Noise::kSubpixel) + inputs.index) % 4;
+  frame_.subpixel = settings.downsample_mode == 2 ? std::array{0, 3, 1, 2}[phase] : static_cast<int>(phase % 2);
+
+  const bool filters_remember = settings.temporal != 0 || settings.spatial != 0;
+  if (inputs.scene_changed) follow_scene(timer);
+  if (inputs.shown || filters_remember || settings.guide_mode > 0) sample_lights(timer);
+  if (inputs.shown || filters_remember) shade_and_filter(inputs.shown, timer);
+}
+
+void MegaLights::follow_scene(StageTimer& timer) {
+  frame_.scene = scene_->view();
+  if (own_shadow_casters_) own_shadow_casters_->follow_pose();
+  frame_.shadow_casters = own_shadow_casters_ ? own_shadow_casters_->tracer() : opaque_pass_->tracer();
+  note_brightened_lights();
+  grid_.build(frame_.gbuffer, frame_.cull_threshold() / frame_.exposure, timer);
+  frame_.grid = grid_.view();
+  timer.time("tile classification", [&] {
+    class_sizes_.clear();
+    scene_->device().launch(frame_.gbuffer.tiling.tile_count(), ClassifyTiles{frame_});
+  });
+  tiles_in_class_ = class_sizes_.read();
+}
+
+void MegaLights::note_brightened_lights() {
+  constexpr float kNoticeableRise = 1.1f;
+  const std::vector<Light>& lights = scene_->pose().lights;
+  last_luminances_.resize(lights.size());
+  std::vector<uint8_t> brightened(lights.size());
+  for (size_t i = 0; i < lights.size(); ++i) {
+    const float now = luminance(lights[i].intensity);
+    brightened[i] = now > kNoticeableRise * std::exchange(last_luminances_[i], now) ? 1 : 0;
+  }
+  if (!frame_.has_history || frame_.settings.trust_brightened_lights == 0) return;
+  brightened_ = scene_->device().upload(brightened);
+  frame_.brightened = brightened_.data();
+}
+
+void MegaLights::sample_lights(StageTimer& timer) {
+  const Device& device = scene_->device();
+  timer.time("light selection", [&] { launch_by_class<SelectLights, kEmptyClass>(kTilePixels >> frame_.settings.downsample_mode); });
+  timer.time("shadow rays", [&] { device.launch(frame_.sampled_count() * frame_.settings.samples_per_pixel, TraceSamples{frame_}); });
+  timer.time("resolve and history", [&] {
+    tile_results_.clear();
+    device.launch(frame_.sampled_count(), ResolveSamples{frame_});
+    device.launch(frame_.gbuffer.tiling.tile_count(), JoinTileHistory{frame_});
+  });
+}
+
+void MegaLights::shade_and_filter(bool shown, StageTimer& timer) {
+  const Device& device = scene_->device();
+  const int pixel_count = frame_.gbuffer.tiling.padded_count();
+  std::swap(previous_, accumulated_);
+  std::swap(previous_state_, state_);
+  frame_.previous = previous_.data();
+  frame_.previous_state = previous_state_.data();
+  frame_.accumulated = accumulated_.data();
+  frame_.state = state_.data();
+
+  timer.time("shading", [&] { launch_by_class<ShadePixels, kClassCount>(kTilePixels); });
+  timer.time("temporal filter", [&] { device.launch(pixel_count, AccumulateFrames{frame_}); });
+  // Nothing after this feeds a later frame.
+  if (!shown) return;
+  timer.time("spatial filter", [&] { device.launch(pixel_count, FilterAndCompose{frame_}); });
+  if (frame_.unsampled.count > 0) {
+    timer.time("lights outside the pool", [&] { device.launch(pixel_count, ShadeUnsampledLights{frame_}); });
+  }
+}
+
+MethodCosts MegaLights::costs() const {
+  const std::vector<WorkCounters> counters = counters_.read();
+  const Int2 size = frame_.gbuffer.tiling.size;
+  const auto per_pixel = [&](const Counter& counter) { return counter.total() / counted_frames_ / size.x / size.y; };
+  MethodCosts costs{{{"lights_weighted", per_pixel(counters[0].lights_weighted)},
+                     {"world_rays", per_pixel(counters[0].world_rays)},
+                     {"unsampled_light_rays", per_pixel(counters[0].unsampled_rays)}}};
+  const double wanted = grid_.wanted_entries_per_cell();
+  if (wanted > frame_.settings.grid_pool_per_cell) {
+    costs.warnings.push_back(fmt::format(
+        "the light grid overflowed and dropped {:.1f}% of its entries; r.Forward.MaxCulledLightsPerCell={:.0f} would hold them all",
+        100 * (1 - frame_.settings.grid_pool_per_cell / wanted), std::ceil(wanted)));
+  }
+  return costs;
+}
+
+}  // namespace lightproof::megalights

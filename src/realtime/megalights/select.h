@@ -1,0 +1,106 @@
+// Light selection: weigh every light in the pixel's cell, keep a few, and turn those into rays.
+#pragma once
+
+#include "realtime/megalights/rays.h"
+#include "realtime/megalights/reservoir.h"
+
+namespace lightproof::megalights {
+
+// Calls `offer(light, guided weight, weighing)` for each light that a packet's pixels may sample. `cells` holds each
+// lane's grid cell, plus one; 0 where there is no surface.
+template <class Has, class Real, class Offer>
+LP_HD void for_each_candidate(const FrameView& frame, const Bsdf<Real>& bsdf, const LtcLobes<Real>& ltc, const Guide<Real>& guide,
+                              Bits<Real> cells, Offer offer) {
+  const float fraction = frame.settings.directional_fraction;
+  Mask<Real> pending = cells != 0U;
+  Real local_weight = 0.0f;
+  // A packet takes its lanes' cells in turn; there are seldom more than two.
+  for (int lane = 0; lane < kLanes<Real>; ++lane) {
+    if (!is_set(pending, lane)) continue;
+    const auto cell_key = get_lane<uint32_t>(cells, lane);
+    const Mask<Real> in_cell = cells == cell_key;
+    pending = pending && !in_cell;
+    const GridCell cell = frame.grid.cells[cell_key - 1];
+    for (int i = 0; i < cell.count + frame.pooled_directional.count; ++i) {
+      const bool local = i < cell.count;
+      const int light = local ? frame.grid.lights[cell.first + i] : frame.pooled_directional.items[i - cell.count];
+      const Weighing<Real> weighing = weigh_light<Has>(frame, frame.scene.lights[light], bsdf, ltc, in_cell);
+      Real weight = weighing.weight;
+      if (any(weight > 0.0f)) {
+        weight = select(counts_as_visible(frame, guide.visible, light), weight, weight * guide.hidden_weight);
+        if (local) local_weight += weight;
+        if (!local && fraction < 1) {
+          const Real limit = local_weight * (fraction / ((1 - fraction) * static_cast<float>(frame.pooled_directional.count)));
+          weight = select(local_weight > 0.0f, min(weight, limit), weight);
+        }
+      }
+      offer(light, weight, weighing);
+    }
+  }
+}
+
+// Blue noise is indexed by block, so that it stays blue among the pixels that are sampled.
+LP_HD Int2 noise_position_of(const FrameView& frame, Int2 pixel) {
+  return {pixel.x >> min(frame.settings.downsample_mode, 1), pixel.y >> (frame.settings.downsample_mode / 2)};
+}
+
+// Kernel, for each sampled pixel of each tile of one class.
+template <int kClass>
+struct SelectLights : FrameView {
+  using Has = ClassFeatures<kClass>;
+  static constexpr int kResidentBlocks = 4;
+
+  template <class Real>
+  LP_HD void run(int item) const {
+    const int blocks_per_tile = kTilePixels >> settings.downsample_mode;
+    const int tile = tile_of_class(kClass, item / blocks_per_tile);
+
+    Surface<Real> surface;
+    LtcLobes<Real> lobes;
+    Guide<Real> guide;
+    Bits<Real> cells = 0U;
+    Bits<Real> seeds = 0U;
+    Real u = 0.0f;
+    std::array<RayList, kLanes<Real>> rays;
+    for (int i = 0; i < kLanes<Real>; ++i) {
+      const int block = tile * blocks_per_tile + item % blocks_per_tile + i;
+      const int index = sampled_pixel(block);
+      rays[i] = RayList(block, {}, {});
+      if (!gbuffer.has_surface(index)) continue;
+      const Int2 pixel = gbuffer.tiling.pixel(index);
+      const Int2 noise_position = noise_position_of(*this, pixel);
+      const Surface<float> one = gbuffer.surface(index, Has::kLayers);
+      const GuideSource source = find_guide_source(*this, index, pixel, noise_position);
+      rays[i] = RayList(block, noise_position, source);
+      set_lane(surface, i, one);
+      if (Has::kRects) set_lane(lobes, i, make_ltc_lobes(ltc, one));
+      set_lane(guide.visible, i, load_guide(*this, source).visible);
+      set_lane(guide.hidden_weight, i, load_guide(*this, source).hidden_weight);
+      set_lane(cells, i, static_cast<uint32_t>(grid.cell_at(pixel, gbuffer.depth[index]) + 1));
+      set_lane(seeds, i, hash(noise.seed, index, noise.frame));
+      set_lane(u, i, noise(noise_position, Noise::kSelection));
+    }
+
+    const Bsdf<Real> bsdf(surface, Has::kLayers);
+    int weighted = 0;
+    for (int first_slot = 0; first_slot < settings.samples_per_pixel; first_slot += kSlotsPerPass) {
+      auto reservoir = Reservoir<Real>::start(u, seeds, first_slot, settings.samples_per_pixel);
+      for_each_candidate<Has>(*this, bsdf, lobes, guide, cells, [&](int light, Real weight, const Weighing<Real>& weighing) {
+        if (first_slot == 0) weighted += count_set(weighing.bright_enough);
+        if (any(weight > 0.0f)) reservoir.offer(light, weight, settings.exact_selection != 0);
+      });
+      LP_UNROLL
+      for (int k = 0; k < kSlotsPerPass; ++k) {
+        const auto& slot = reservoir.slots[k];
+        const Real probability = slot.weight / max(reservoir.total_weight, 1e-37f);
+        for_each_lane<Real>(Mask<Real>(first_slot + k < settings.samples_per_pixel) && probability > 0.0f, [&](int i) {
+          rays[i].add(*this, first_slot + k, static_cast<int>(get_lane<float>(slot.light, i)), get_lane<float>(probability, i));
+        });
+      }
+    }
+    for (const RayList& list : rays) list.finish(*this);
+    if (counters != nullptr) counters->lights_weighted.add(item, weighted);
+  }
+};
+
+}  // namespace lightproof::megalights

@@ -1,0 +1,60 @@
+// MegaLights' settings. The table in settings.cpp declares each one once: its name, defaults, range and meaning.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace lightproof::megalights {
+
+struct Settings {
+  int exact_light_model;
+  int grid_column_pixels, grid_slices, grid_pool_per_cell;
+  float attenuation_falloff;
+  float min_sample_weight;
+  int fade_weak_lights;
+  int samples_per_pixel;
+  int exact_selection;
+  int guide_mode;
+  float hidden_weight, hidden_weight_without_history, hidden_quadrant_weight;
+  int trust_brightened_lights;
+  int directional_in_pool;
+  float directional_fraction;
+  int merge_area_rays;
+  float max_weight, max_hidden_weight;
+  int downsample_mode;
+  float normal_bias_cm, end_bias_cm;
+  int evaluate_materials;
+  int temporal, max_frames, history_miss_frames, confident_frames;
+  float clamp_scale;
+  int spatial;
+  float spatial_radius_pixels;
+  int spatial_taps;
+};
+
+struct SettingInfo {
+  std::string name;
+  std::variant<int Settings::*, float Settings::*> member;
+  double ue58, ue57;
+  std::optional<double> neutral;  // the value at which it causes no bias; none if it never does
+  double low, high;
+  std::string cause;  // of the bias that it controls
+  std::string help;
+  std::vector<int> only;  // if not empty, the values allowed
+
+  double value_in(const Settings& settings) const;
+  void set_in(Settings& settings, double value) const;
+};
+
+std::span<const SettingInfo> setting_table();
+
+std::vector<std::string> preset_names();
+Settings preset(std::string_view name);
+
+// Applies "NAME=VALUE". Names ignore letter case, and may leave out "r.MegaLights.". Throws InputError.
+void apply_assignment(Settings& settings, std::string_view assignment);
+
+}  // namespace lightproof::megalights

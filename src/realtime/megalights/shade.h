@@ -1,0 +1,102 @@
+// Shading at full resolution, with the lights of one nearby sampled pixel.
+#pragma once
+
+#include "realtime/megalights/frame.h"
+
+namespace lightproof::megalights {
+
+// 1 on a surface's own plane, falling to 0 at `tolerance` times its depth from it.
+LP_HD float plane_weight(const Float3& position, const Float4& normal_and_depth, const Float3& other, float tolerance) {
+  return saturate(1 - abs(dot(other - position, normal_and_depth.xyz)) / (tolerance * normal_and_depth.w));
+}
+
+// The block whose samples a pixel uses, drawn by bilinear, plane and normal weights; kNone if none is near.
+LP_HD int borrow_block(const FrameView& frame, int index, Int2 pixel) {
+  const GBufferView& gbuffer = frame.gbuffer;
+  if (frame.sampled_pixel(frame.block_of(index)) == index) return frame.block_of(index);
+  const Float3 position = Float4(gbuffer.position[index]).xyz;
+  const Float4 normal = gbuffer.normal[index];
+  // In a lattice of 2x2 blocks, a pixel is on a sampled row or column, or halfway between two.
+  const Int2 between{(pixel.x ^ frame.subpixel) & 1, (pixel.y ^ (frame.subpixel >> 1)) & 1};
+  float u = frame.noise(pixel, Noise::kBorrow);
+  float total = 0;
+  int chosen = kNone;
+  LP_UNROLL
+  for (int corner = 0; corner < 4; ++corner) {
+    const Int2 side{corner & 1, corner >> 1};
+    Int2 step{2 * side.x - between.x, 2 * side.y - between.y};
+    // Those that bilinear weights leave out still stand by for when the others lie on another surface.
+    float weight = step.x == 2 || step.y == 2 ? 0.01f : 1;
+    if (frame.settings.downsample_mode == 1) {
+      step = {side.x - side.y, side.x + side.y - 1};
+      weight = 1;
+    }
+    if (!gbuffer.tiling.contains(pixel + step)) continue;
+    const int other = gbuffer.tiling.index(pixel + step);
+    const Float4 other_normal = gbuffer.normal[other];
+    if (other_normal.w == 0) continue;
+    const float likeness = plane_weight(position, normal, Float4(gbuffer.position[other]).xyz, 0.02f) *
+                           square(square(saturate(dot(normal.xyz, other_normal.xyz))));
+    weight *= max(likeness, 1e-6f);
+    total += weight;
+    if (decide(u, weight / total) || chosen == kNone) chosen = frame.block_of(other);
+  }
+  return chosen;
+}
+
+// One light without its shadow. The exact model takes the point on the light that the numbers `u` choose.
+template <class Has>
+LP_HD Lobes<float> shade_unshadowed(const FrameView& frame, const Light& light, const Bsdf<float>& bsdf,
+                                    const LtcLobes<float>& lobes, const Float3& u) {
+  const Surface<float>& surface = bsdf.surface;
+  if (!may_reach(light, surface, Has::kLayers && surface.transmits())) return {};
+  const LightOffset<float> offset(light, surface.position);
+  const float attenuated = attenuation(light, offset);
+  if (frame.settings.exact_light_model == 0) return shade_analytically<Has>(frame.scene, light, bsdf, lobes, offset, attenuated, true);
+  const LightSample<float> point = sample_source(frame.scene, light, surface.position, offset, u, true).own;
+  return apply_lobe_scales(light, bsdf.evaluate(point.direction).value) *
+         (point.weight * intensity_towards(frame.scene, light, surface.position, attenuated, true));
+}
+
+// Takes a weak light down to nothing by the weight at which it stops being sampled, so that it has no visible edge.
+LP_HD float weak_light_fade(const FrameView& frame, const Lobes<float>& unshadowed) {
+  const float least = frame.settings.min_sample_weight;
+  if (frame.settings.fade_weak_lights == 0 || least == 0) return 1;
+  return saturate(frame.weight_of(luminance(unshadowed.total())) / least - 1);
+}
+
+// Kernel, for each pixel of each tile of one class.
+template <int kClass>
+struct ShadePixels : FrameView {
+  using Has = ClassFeatures<kClass>;
+  static constexpr int kResidentBlocks = 5;
+
+  LP_HD void operator()(int item) const {
+    const int tile = tile_of_class(kClass, item / kTilePixels);
+    const int index = tile * kTilePixels + item % kTilePixels;
+    if constexpr (kClass == kEmptyClass) {
+      shaded[index] = {};
+    } else {
+      shaded[index] = gbuffer.has_surface(index) ? shade(index) : DemodulatedTexel{};
+    }
+  }
+
+  LP_HD DemodulatedTexel shade(int index) const {
+    const int block = borrow_block(*this, index, gbuffer.tiling.pixel(index));
+    if (block == kNone) return {{{}, 1}, {}};
+    const Surface<float> surface = gbuffer.surface(index, Has::kLayers);
+    const Bsdf<float> bsdf(surface, Has::kLayers);
+    const LtcLobes<float> lobes = Has::kRects ? make_ltc_lobes(ltc, surface) : LtcLobes<float>{};
+    Lobes<float> sum;
+    for (int slot = 0; slot < settings.samples_per_pixel; ++slot) {
+      const Sample sample = resolved[sample_index(block, slot)];
+      if (sample.light == kNone) break;
+      const Lobes<float> unshadowed = shade_unshadowed<Has>(*this, scene.lights[sample.light], bsdf, lobes, sample.source_numbers());
+      sum += unshadowed * (sample.weight * weak_light_fade(*this, unshadowed));
+    }
+    const Lobes<float> albedo = albedos(surface);
+    return {{to_ycocg(sum.diffuse / albedo.diffuse), 1}, {to_ycocg(sum.specular / albedo.specular), sample_confidence[block]}};
+  }
+};
+
+}  // namespace lightproof::megalights

@@ -1,0 +1,73 @@
+// The spatial filter, and the return from demodulated lighting to radiance.
+#pragma once
+
+#include "realtime/megalights/shade.h"
+#include "realtime/megalights/temporal.h"
+
+namespace lightproof::megalights {
+
+// The filter's sums for one lobe.
+class LobeBlur {
+ public:
+  // It acts only where the accumulated value is still unsure by more than 2%.
+  LP_HD LobeBlur(const Float4& centre, float frames) : sum_{centre.xyz, 1}, luma_(centre.xyz.x) {
+    const float variance = centre.w - square(luma_);
+    if (variance > square(0.02f * luma_) * frames) inverse_deviation_ = rsqrt(max(variance, 1e-36f));
+  }
+
+  LP_HD bool is_needed() const { return inverse_deviation_ > 0; }
+
+  LP_HD void add(const Float3& tap, float weight) {
+    if (is_needed()) sum_ = sum_ + Float4{tap, 1} * (weight / (1 + square((tap.x - luma_) * inverse_deviation_)));
+  }
+
+  LP_HD Rgb result() const { return max(from_ycocg(sum_.xyz / sum_.w), Rgb()); }
+
+ private:
+  Float4 sum_;
+  float luma_;
+  float inverse_deviation_ = 0;
+};
+
+// Kernel, for each pixel.
+struct FilterAndCompose : FrameView {
+  LP_HD void operator()(int index) const {
+    if (!gbuffer.has_surface(index)) return;
+    const DemodulatedTexel centre = accumulated[index];
+    const HistoryState history = state[index];
+    LobeBlur diffuse(centre.diffuse, history.diffuse_frames);
+    LobeBlur specular(centre.specular, history.specular_frames);
+    if (settings.spatial != 0 && (diffuse.is_needed() || specular.is_needed())) gather(index, history, diffuse, specular);
+    const Lobes<float> albedo = albedos(gbuffer.surface(index, true));
+    lit[index] = {{diffuse.result() * albedo.diffuse}, {specular.result() * albedo.specular}};
+  }
+
+  LP_HD void gather(int index, const HistoryState& history, LobeBlur& diffuse, LobeBlur& specular) const {
+    const float strength = 1 - trust_from_confidence(history.lagged_confidence);
+    if (strength == 0) return;
+    const Int2 pixel = gbuffer.tiling.pixel(index);
+    const Float3 position = Float4(gbuffer.position[index]).xyz;
+    const Float4 normal = gbuffer.normal[index];
+    const bool disoccluded = settings.temporal != 0 && history.diffuse_frames <= 2;
+    const int taps = settings.spatial_taps * (disoccluded ? 2 : 1);
+    const float rotation = noise(pixel, Noise::kSpatialRotation);
+    for (int k = 0; k < taps; ++k) {
+      // A golden-angle spiral covers the disc evenly with any number of taps.
+      const auto step = static_cast<float>(k);
+      const Float2 offset = sample_disc({(step + 0.5f) / static_cast<float>(taps), rotation + step * 0.618034f}) * settings.spatial_radius_pixels;
+      const Int2 p = pixel + Int2{static_cast<int>(floor(offset.x + 0.5f)), static_cast<int>(floor(offset.y + 0.5f))};
+      if (!gbuffer.tiling.contains(p)) continue;
+      const int other = gbuffer.tiling.index(p);
+      const Float4 other_normal = gbuffer.normal[other];
+      if (other_normal.w == 0) continue;
+      // The 16th power of the normals' cosine for diffuse light, and the 64th for specular.
+      const float facing = square(square(square(square(saturate(dot(normal.xyz, other_normal.xyz))))));
+      const float weight = strength * facing * plane_weight(position, normal, Float4(gbuffer.position[other]).xyz, 0.01f);
+      const DemodulatedTexel tap = accumulated[other];
+      diffuse.add(tap.diffuse.xyz, weight);
+      specular.add(tap.specular.xyz, weight * facing * square(facing));
+    }
+  }
+};
+
+}  // namespace lightproof::megalights

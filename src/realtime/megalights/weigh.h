@@ -1,0 +1,77 @@
+// The per-pixel cull, weighting and history guiding: how likely a pixel is to sample each light.
+#pragma once
+
+#include "realtime/megalights/frame.h"
+
+namespace lightproof::megalights {
+
+// What a pixel knows of the last frame.
+template <class Real>
+struct Guide {
+  LightSet<Real> visible;
+  Real hidden_weight = 1;
+};
+
+struct GuideSource {
+  int tile = kNone;  // none if there is no history or no guiding
+  bool valid = false;
+};
+
+// Reprojects, then picks one of the four nearest tiles by its bilinear weight.
+LP_HD GuideSource find_guide_source(const FrameView& frame, int index, Int2 pixel, Int2 noise_position) {
+  if (frame.settings.guide_mode == 0 || !frame.has_history) return {};
+  const Float2 then = frame.gbuffer.previous_position(index, pixel);
+  const auto whole = [](float x) { return static_cast<int>(floor(x)); };
+  const Float2 tiles = (then + Float2{0.5f, 0.5f}) * (1.0f / kTileSize) - Float2{0.5f, 0.5f};
+  float u = frame.noise(noise_position, Noise::kHistoryTile);
+  Int2 tile{whole(tiles.x), whole(tiles.y)};
+  tile.x += decide(u, fraction(tiles.x)) ? 1 : 0;
+  tile.y += decide(u, fraction(tiles.y)) ? 1 : 0;
+  return {frame.gbuffer.tiling.nearest_tile(tile), frame.gbuffer.was_seen_at(index, {whole(then.x + 0.5f), whole(then.y + 0.5f)})};
+}
+
+LP_HD Guide<float> load_guide(const FrameView& frame, GuideSource source) {
+  if (source.tile == kNone) return {};
+  return {frame.tile_history[source.tile].visible,
+          source.valid ? frame.settings.hidden_weight : frame.settings.hidden_weight_without_history};
+}
+
+template <class Real>
+LP_HD Mask<Real> counts_as_visible(const FrameView& frame, const LightSet<Real>& visible, int light) {
+  return frame.brightened != nullptr && frame.brightened[light] != 0 ? Mask<Real>(true) : visible.holds(light);
+}
+
+// How far a light got, for one pixel or a packet.
+template <class Real>
+struct Weighing {
+  Mask<Real> reaches = false;  // on the pixel's channels, within range and cone, and above the horizon
+  Mask<Real> bright_enough = false;
+  Real weight = 0;  // before guiding; zero unless it is above the minimum
+};
+
+template <class Has, class Real>
+LP_HD Weighing<Real> weigh_light(const FrameView& frame, const Light& light, const Bsdf<Real>& bsdf, const LtcLobes<Real>& ltc,
+                                 Mask<Real> active) {
+  const Surface<Real>& surface = bsdf.surface;
+  Weighing<Real> result;
+  active = active && may_reach(light, surface, Has::kLayers ? surface.transmits() : Mask<Real>(false));
+  if (!any(active)) return result;
+
+  // The cheap estimate knows the light's colour, falloff and facing, and nothing of the surface.
+  const LightOffset<Real> offset(light, surface.position);
+  const Real attenuated = attenuation(light, offset);
+  Real illuminance = luminance(light.intensity) * attenuated / offset.distance_squared;
+  if (Has::kRects && light.shape == LightShape::kRect) illuminance *= -dot(offset.direction, light.direction);
+  result.reaches = active && attenuated > 0.0f;
+  result.bright_enough = result.reaches && illuminance * frame.exposure > frame.cull_threshold();
+  if (!any(result.bright_enough)) return result;
+
+  Real unshadowed = luminance(shade_analytically<Has>(frame.scene, light, bsdf, ltc, offset, attenuated, result.bright_enough).total());
+  // The closed forms can give nothing where the true light gives a little, and that must stay possible to sample.
+  if (frame.settings.exact_light_model != 0 && !light.is_delta()) unshadowed += 1e-3f * min(illuminance, 1.0f / frame.exposure);
+  const Real weight = frame.weight_of(unshadowed);
+  result.weight = select(result.bright_enough && weight > frame.settings.min_sample_weight, weight, Real(0));
+  return result;
+}
+
+}  // namespace lightproof::megalights

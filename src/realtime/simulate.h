@@ -1,0 +1,34 @@
+// Independent runs of a real-time method.
+#pragma once
+
+#include "core/image.h"
+#include "core/progress.h"
+#include "device/accelerator.h"
+#include "realtime/method.h"
+
+namespace lightproof {
+
+struct Schedule {
+  int frames = 32;  // in each run; enough for the default history to settle
+  int runs = 1;
+  uint64_t seed = 0;
+  double end_time_s = 0;  // of the last frame
+  double frames_per_second = 60;
+};
+
+struct Simulation {
+  Image image;                    // the last frame, averaged over the runs
+  std::vector<double> run_means;  // the mean luminance of each run's last frame
+  std::vector<StageTime> stage_times;
+  MethodCosts costs;
+  double seconds = 0;
+};
+
+// Hears of each run's last frame.
+using RunObserver = std::function<void(const Image& frame)>;
+
+// The scene must be posed at the schedule's end, and is left so.
+Simulation simulate(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod& method, const Schedule& schedule,
+                    const RunObserver& observer = {}, const Progress& progress = ignore_progress);
+
+}  // namespace lightproof

@@ -1,0 +1,125 @@
+#include "reference/light_tree.h"
+
+#include <algorithm>
+#include <span>
+
+namespace lightproof {
+namespace {
+
+// Widens `a`'s cone of axes until it holds `b`'s.
+void include_cone(LightNode& a, const LightNode& b) {
+  if (a.cos_spread == -1 || b.cos_spread == -1) {
+    a.cos_spread = -1;
+    return;
+  }
+  const float a_angle = std::acos(a.cos_spread);
+  const float b_angle = std::acos(b.cos_spread);
+  const Float3 pivot = cross(a.axis, b.axis);
+  const float between = atan2(length(pivot), dot(a.axis, b.axis));
+  if (between + b_angle <= a_angle) return;
+  const float spread = 0.5f * (a_angle + between + b_angle);
+  if (between + a_angle <= b_angle) {
+    a.axis = b.axis;
+    a.cos_spread = b.cos_spread;
+  } else if (spread >= kPi - 1e-2f || between >= kPi - 1e-2f) {
+    a.cos_spread = -1;
+  } else {
+    a.axis = normalize(a.axis * std::cos(spread - a_angle) + cross(normalize(pivot), a.axis) * std::sin(spread - a_angle));
+    a.cos_spread = std::cos(spread + 1e-3f);
+  }
+}
+
+LightNode merged(LightNode a, const LightNode& b) {
+  if (a.bounds.empty() || b.bounds.empty()) return a.bounds.empty() ? b : a;
+  a.bounds.include(b.bounds);
+  a.reach_m = max(a.reach_m, b.reach_m);
+  a.cos_emission = min(a.cos_emission, b.cos_emission);
+  a.intensity += b.intensity;
+  include_cone(a, b);
+  return a;
+}
+
+// A group costs more the brighter, larger and less directed it is.
+float split_cost(const LightNode& node) {
+  return node.bounds.empty() ? 0 : node.intensity * length_squared(node.bounds.size()) * (2 - node.cos_spread);
+}
+
+// Reorders the leaves into two groups and gives the size of the first.
+size_t split(std::span<LightNode> leaves, int depth) {
+  constexpr int kBins = 12;
+  constexpr int kMaxUnevenDepth = 40;
+  Box<float> centres;
+  for (const LightNode& leaf : leaves) centres.include(leaf.bounds.centre());
+  const int axis = largest_axis(centres.size());
+  const auto place = [axis](const LightNode& leaf) { return leaf.bounds.centre()[axis]; };
+  if (centres.size()[axis] == 0 || depth > kMaxUnevenDepth) {
+    std::ranges::nth_element(leaves, leaves.begin() + std::ssize(leaves) / 2, {}, place);
+    return leaves.size() / 2;
+  }
+
+  const auto bin_of = [&](const LightNode& leaf) {
+    return min(static_cast<int>(kBins * ((place(leaf) - centres.low[axis]) / centres.size()[axis])), kBins - 1);
+  };
+  std::array<LightNode, kBins> below;
+  for (const LightNode& leaf : leaves) below[bin_of(leaf)] = merged(below[bin_of(leaf)], leaf);
+  std::array<LightNode, kBins> above = below;
+  for (int i = 1; i < kBins; ++i) {
+    below[i] = merged(below[i], below[i - 1]);
+    above[kBins - 1 - i] = merged(above[kBins - 1 - i], above[kBins - i]);
+  }
+  const auto cost = [&](int cut) { return split_cost(below[cut - 1]) + split_cost(above[cut]); };
+  int best = kBins / 2;
+  for (int cut = 1; cut < kBins; ++cut) {
+    if (cost(cut) < cost(best)) best = cut;
+  }
+  const auto rest = std::ranges::partition(leaves, [&](const LightNode& leaf) { return bin_of(leaf) < best; });
+  return leaves.size() - rest.size();
+}
+
+void build(std::span<LightNode> leaves, int depth, std::vector<LightNode>& nodes) {
+  const size_t index = nodes.size();
+  nodes.push_back(leaves.front());
+  if (leaves.size() > 1) {
+    const size_t first_count = split(leaves, depth);
+    build(leaves.first(first_count), depth + 1, nodes);
+    build(leaves.subspan(first_count), depth + 1, nodes);
+    nodes[index] = merged(nodes[index + 1], nodes[nodes[index + 1].next]);
+    nodes[index].item = kNone;
+  }
+  nodes[index].next = static_cast<int>(nodes.size());
+}
+
+}  // namespace
+
+LightNode light_leaf(const Light& light, int item) {
+  LightNode leaf{.reach_m = rsqrt(light.inverse_range_squared) * (1 + 1e-6f),
+                 .item = item,
+                 .axis = light.direction,
+                 .intensity = luminance(light.intensity)};
+  const Float3 extent = abs(light.right) * light.half_width_m + abs(light.up) * light.half_height_m + Float3(light.radius);
+  leaf.bounds = {light.position - extent, light.position + extent};
+  if (light.shape == LightShape::kRect) leaf.cos_spread = 1;
+  if (light.has_cone()) {
+    leaf.cos_spread = light.cos_outer;
+    leaf.cos_emission = 0.9999f;
+  }
+  // Without the inverse square, a light matches an ordinary one at a fraction of its range.
+  if (light.falloff_exponent > 0) leaf.intensity *= square(leaf.reach_m) / (2 + light.falloff_exponent);
+  return leaf;
+}
+
+LightNode triangle_leaf(const std::array<Float3, 3>& corners, const Float3& area_vector, float luminance,
+                        bool both_sides, int item) {
+  LightNode leaf{.item = item,
+                 .axis = normalize(area_vector),
+                 .cos_spread = both_sides ? -1.0f : 1.0f,
+                 .intensity = 0.5f * length(area_vector) * luminance};
+  for (const Float3& corner : corners) leaf.bounds.include(corner);
+  return leaf;
+}
+
+void build_light_tree(std::vector<LightNode> leaves, std::vector<LightNode>& nodes) {
+  if (!leaves.empty()) build(leaves, 0, nodes);
+}
+
+}  // namespace lightproof

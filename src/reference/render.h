@@ -1,0 +1,53 @@
+// The ground truth.
+#pragma once
+
+#include <optional>
+
+#include "core/image.h"
+#include "core/progress.h"
+#include "device/accelerator.h"
+#include "reference/pixel_filter.h"
+
+namespace lightproof {
+
+inline constexpr int kUnlimitedBounces = std::numeric_limits<int>::max();
+inline constexpr int kMaxSamplesPerPixel = 1 << 24;
+inline constexpr int kDefaultSamplesPerPixel = 64;
+inline constexpr double kDefaultTargetError = 0.005;
+
+// A render ends at the first of these that it reaches. With none, paths take kDefaultSamplesPerPixel and direct
+// light runs to kDefaultTargetError.
+struct Budget {
+  std::optional<int> samples_per_pixel;
+  std::optional<double> target_error;  // the root mean square of the relative standard error
+  std::optional<double> time_s;
+};
+
+struct RenderSettings {
+  Budget budget;
+  uint64_t seed = 0;
+  // These two are for paths.
+  int max_bounces = kUnlimitedBounces;
+  PixelFilter filter = PixelFilter::kGaussian;
+};
+
+struct Render {
+  Image image;
+  double samples_per_pixel = 0;  // the mean over the image
+  int batch_count = 0;           // the variance has one degree of freedom fewer; 0 if the image is exact
+  std::optional<double> relative_error;
+  bool missed_target = false;
+  double ray_count = 0;
+  double seconds = 0;
+};
+
+// The light that the scene's lights send straight to the opaque surface at each pixel's centre, plus its emission.
+Render render_direct(const DeviceScene& scene, const Accelerator& opaque_pass, const RenderSettings& settings,
+                     const Progress& progress = ignore_progress);
+
+// The exposure that suits the scene's direct light. It does not depend on the seed, nor much on the image's size.
+double meter_ev100(const DeviceScene& scene, const Accelerator& opaque_pass);
+
+Render render_paths(const DeviceScene& scene, const RenderSettings& settings, const Progress& progress = ignore_progress);
+
+}  // namespace lightproof

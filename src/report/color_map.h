@@ -1,0 +1,19 @@
+// False-colour maps. Both scales change steadily in lightness, so they read without telling red from green.
+#pragma once
+
+#include "core/image.h"
+
+namespace lightproof {
+
+struct ColorScale {
+  std::vector<Rgb> stops;  // sRGB, evenly spaced
+  float low = 0, high = 1;
+
+  // Blue for too dark and orange for too bright, over a round range that holds most of the values.
+  static ColorScale diverging(std::span<const float> values);
+  static ColorScale sequential(std::span<const float> values);
+
+  Image paint(Int2 size, std::span<const float> values) const;
+};
+
+}  // namespace lightproof

@@ -1,0 +1,138 @@
+// A point on a triangle: its place, its interpolated attributes and its material's textures.
+#pragma once
+
+#include "scene/scene_view.h"
+
+namespace lightproof {
+
+// A triangle in render space.
+struct PlacedTriangle {
+  std::array<Float3, 3> corners;
+  Float3 magnitude;  // bounds, along each axis, the numbers that went into the corners, and so their rounding
+  float winding = 1;
+
+  LP_HD Float3 point(Float2 b) const {
+    return corners[0] + (corners[1] - corners[0]) * b.x + (corners[2] - corners[0]) * b.y;
+  }
+
+  // Out of the front face, with twice the area as its length. The two shorter edges give it most precisely.
+  LP_HD Float3 area_vector() const {
+    const Float3 a = corners[1] - corners[0];
+    const Float3 b = corners[2] - corners[1];
+    const Float3 c = corners[0] - corners[2];
+    const int longest = largest_axis(Float3(length_squared(a), length_squared(b), length_squared(c)));
+    return cross(longest == 1 ? c : (longest == 0 ? b : a), longest == 1 ? a : (longest == 0 ? c : b)) * winding;
+  }
+
+  // Scaled first, because squaring the area of a very small or large triangle would leave the range of a float.
+  LP_HD Float3 normal() const {
+    const Float3 area = area_vector();
+    return normalize(area / max(max_component(abs(area)), 1e-37f));
+  }
+
+  // How far along `normal` a ray must start so that rounding cannot make it hit this triangle or a coplanar one.
+  LP_HD float safe_offset(const Float3& normal) const {
+    return 0x1p-20f * (dot(abs(normal), magnitude) + 0x1p-10f * max_component(magnitude));
+  }
+};
+
+LP_HD PlacedTriangle place_triangle(const InstanceView& instance, int triangle) {
+  PlacedTriangle placed;
+  placed.winding = instance.mirrored ? -1.0f : 1.0f;
+  const Affine<float>& m = instance.render_from_object;
+  LP_UNROLL
+  for (int i = 0; i < 3; ++i) {
+    const Float3 p = instance.positions[instance.triangles[triangle][i]];
+    placed.corners[i] = instance.baked ? p : m.point(p);
+    placed.magnitude =
+        max(placed.magnitude, instance.baked ? abs(p) : abs(m.x * p.x) + abs(m.y * p.y) + abs(m.z * p.z) + abs(m.origin));
+  }
+  return placed;
+}
+
+class MeshPoint {
+ public:
+  LP_HD MeshPoint(const SceneView& scene, const Hit& hit)
+      : instance(scene.instances[hit.instance]),
+        material(scene.materials[instance.material]),
+        vertices(instance.triangles[hit.triangle]),
+        textures_(scene.textures),
+        barycentrics_(hit.barycentrics) {}
+
+  template <class T>
+  LP_HD T interpolate(const T* values) const {
+    const T first = values[vertices[0]];
+    return first + (values[vertices[1]] - first) * barycentrics_.x + (values[vertices[2]] - first) * barycentrics_.y;
+  }
+
+  // White where the slot has no texture.
+  LP_HD Float4 texel(Slot slot) const {
+    const TextureBinding& binding = material[slot];
+    if (binding.texture == kNone) return {Rgb(1), 1};
+    const Float2* uvs = instance.uv_sets[binding.uv_set];
+    const Float2 uv = uvs != nullptr ? interpolate(uvs) : Float2{};
+    return sample_texture(textures_[binding.texture], binding.transform(uv), binding.filter);
+  }
+
+  // `factor` times the slot's channel.
+  LP_HD float scaled(float factor, Slot slot) const {
+    if (factor == 0 || material[slot].texture == kNone) return factor;
+    const Float4 value = texel(slot);
+    return factor * saturate(material[slot].channel == 3 ? value.w : value.xyz[material[slot].channel]);
+  }
+
+  LP_HD Rgb base_color() const {
+    const Rgb color = material.base_color * texel(Slot::kBaseColor).xyz;
+    return min(instance.colors != nullptr ? color * interpolate(instance.colors).xyz : color, Rgb(1));
+  }
+
+  // The share of the surface that is there at all: 0 or 1 for a mask.
+  LP_HD float coverage() const {
+    if (material.alpha_mode == AlphaMode::kOpaque) return 1;
+    const float alpha =
+        scaled(material.opacity, Slot::kOpacity) * (instance.colors != nullptr ? interpolate(instance.colors).w : 1);
+    if (material.alpha_mode == AlphaMode::kBlend) return alpha;
+    return alpha >= material.alpha_cutoff ? 1.0f : 0.0f;
+  }
+
+  // The share of the surface that is glass.
+  LP_HD float glass() const {
+    if (material.transmission == 0) return 0;
+    return scaled(material.transmission, Slot::kTransmission) * (1 - scaled(material.metallic, Slot::kMetallic));
+  }
+
+  LP_HD Rgb emission(bool front_face) const {
+    if (max_component(material.emission) == 0 || !(front_face || material.emits_from_both_sides)) return {};
+    return material.emission * texel(Slot::kEmission).xyz;
+  }
+
+  const InstanceView& instance;
+  const Material& material;
+  const std::array<uint32_t, 3> vertices;
+
+ private:
+  const TextureView* textures_;
+  Float2 barycentrics_;
+};
+
+// Which points of a surface stop a ray.
+enum class Cutout : uint8_t {
+  kMasks,      // all but the holes in alpha masks
+  kOpaquePass,  // those that are at least half opaque: the rule of `--direct` and of the real-time methods
+  kOpaquePassWithoutMasks,
+};
+
+// Whether the rule needs to look at single points of this material.
+LP_HD bool is_cut(const Material& material, Cutout rule) {
+  if (material.alpha_mode == AlphaMode::kMask && rule != Cutout::kOpaquePassWithoutMasks) return true;
+  return rule != Cutout::kMasks && (material.alpha_mode == AlphaMode::kBlend || material.transmission > 0);
+}
+
+LP_OUTLINE bool stops_ray(const SceneView& scene, const Hit& hit, Cutout rule) {
+  const MeshPoint point(scene, hit);
+  if (rule == Cutout::kMasks) return point.coverage() > 0;
+  const bool ignored = rule == Cutout::kOpaquePassWithoutMasks && point.material.alpha_mode == AlphaMode::kMask;
+  return (ignored ? 1 : point.coverage()) * (1 - point.glass()) >= 0.5f;
+}
+
+}  // namespace lightproof

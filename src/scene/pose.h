@@ -1,0 +1,31 @@
+// A scene at one moment, in render space.
+//
+// Render space is world space moved so that the camera starts at the origin. Placement is worked out in doubles, so
+// the floats that kernels use are as fine near the camera as they can be, however far away the world's origin is.
+#pragma once
+
+#include "scene/camera.h"
+#include "scene/scene.h"
+
+namespace lightproof {
+
+struct Pose {
+  Camera camera;
+  std::vector<Transform> render_from_instance;
+  std::vector<Light> lights;  // in the scene's order; one that is off has no intensity
+};
+
+Pose pose_at(const Scene& scene, double time_s);
+
+std::vector<Transform> world_from_nodes(const Scene& scene, double time_s);
+
+// Whether each instance ever moves.
+std::vector<bool> moving_instances(const Scene& scene);
+
+// The box around all geometry at time 0, in world space.
+Box<double> world_bounds(const Scene& scene);
+
+// Gives the scene a camera that sees all of it.
+void add_framing_camera(Scene& scene);
+
+}  // namespace lightproof

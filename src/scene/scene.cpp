@@ -1,0 +1,48 @@
+#include "scene/scene.h"
+
+#include <algorithm>
+
+namespace lightproof {
+
+namespace {
+
+template <class Visit>
+void for_each_varying_track(const Scene& scene, Visit visit) {
+  const auto consider = [&](std::initializer_list<const Track*> tracks) {
+    for (const Track* track : tracks) {
+      if (track->varies()) visit(*track);
+    }
+  };
+  for (const Node& node : scene.nodes) consider({&node.translation, &node.euler_degrees, &node.rotation, &node.scale});
+  for (const SceneLight& light : scene.lights) consider({&light.dimmer, &light.on});
+}
+
+}  // namespace
+
+bool Scene::has_emissive_meshes() const {
+  return std::ranges::any_of(instances, [&](const Instance& instance) { return emits(instance); });
+}
+
+size_t Scene::triangle_count() const {
+  size_t count = 0;
+  for (const Instance& instance : instances) count += meshes[instance.mesh].triangles.size();
+  return count;
+}
+
+double Scene::duration_s() const {
+  double last_s = 0;
+  for_each_varying_track(*this, [&](const Track& track) { last_s = max(last_s, track.times_s.back()); });
+  return last_s;
+}
+
+bool Scene::changes_between(double start_s, double end_s) const {
+  bool changes = std::ranges::any_of(lights, [](const SceneLight& light) {
+    return dot(light.function_scroll_per_s, light.function_scroll_per_s) > 0;
+  });
+  for_each_varying_track(*this, [&](const Track& track) {
+    changes = changes || (track.times_s.front() < end_s && track.times_s.back() > start_s);
+  });
+  return changes;
+}
+
+}  // namespace lightproof

@@ -1,0 +1,100 @@
+// A scene as it was loaded: plain data on the host, over all of time. Metres, right-handed, +y up.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "scene/animation.h"
+#include "scene/material.h"
+
+namespace lightproof {
+
+using Triangle = std::array<uint32_t, 3>;
+
+// Every array of vertex attributes but `positions` may be empty.
+struct Mesh {
+  std::vector<Triangle> triangles;
+  std::vector<Float3> positions;
+  std::vector<Float3> normals;
+  std::vector<Float4> tangents;  // w is the bitangent's sign, as in glTF
+  std::vector<Float4> colors;
+  std::vector<std::vector<Float2>> uv_sets;
+};
+
+// One of `bytes` and `floats` is filled.
+struct Texture {
+  Int2 size;
+  std::vector<uint32_t> bytes;
+  std::vector<Float4> floats;
+  bool srgb = false;
+};
+
+struct Instance {
+  int mesh = 0;
+  int material = 0;
+  int node = 0;
+  uint8_t channels = 1;
+};
+
+// Lights and cameras look along their node's -z, with its +y up. The node's scale does not affect them.
+struct SceneLight {
+  std::string name;
+  int node = 0;
+  Light light;  // at the origin
+  Track dimmer;  // multiplies the intensity
+  Track on;
+  Float2 function_scroll_per_s;
+};
+
+struct SceneCamera {
+  int node = 0;
+  double fov_y_degrees = 45;
+  double orthographic_height_m = 0;  // 0 for a perspective camera
+  double aspect = 0;                 // width over height, if the model file states it
+};
+
+struct Scene {
+  std::vector<Mesh> meshes;
+  std::vector<Texture> textures;
+  std::vector<Material> materials;
+  std::vector<Node> nodes;
+  std::vector<Instance> instances;
+  std::vector<SceneLight> lights;
+  std::vector<float> profiles;  // IES tables, end to end; see shading/profile.h
+  std::vector<std::string> light_groups;
+  std::vector<SceneCamera> cameras;  // the first is used
+  Sky sky;
+  Int2 size{1280, 720};
+  std::optional<double> ev100;
+
+  std::set<std::filesystem::path> files;  // all that were read
+  std::set<std::string> warnings;
+
+  bool has_sky() const { return max_component(sky.radiance) > 0; }
+  bool emits(const Instance& instance) const { return max_component(materials[instance.material].emission) > 0; }
+  bool has_emissive_meshes() const;
+  size_t triangle_count() const;
+  // The time of the last keyframe.
+  double duration_s() const;
+  // False only if nothing can differ within this span.
+  bool changes_between(double start_s, double end_s) const;
+};
+
+// Appends `item` and gives its index.
+template <class T>
+int append(std::vector<T>& list, std::type_identity_t<T> item) {
+  list.push_back(std::move(item));
+  return static_cast<int>(list.size()) - 1;
+}
+
+// Limits on input, well above real use.
+inline constexpr int kMaxImageSide = 16384;
+inline constexpr int kMaxLights = 1'000'000;
+inline constexpr int kMaxInstances = 4'000'000;
+inline constexpr int kMaxLightGroups = 32;
+inline constexpr int kMaxNesting = 256;
+
+}  // namespace lightproof

@@ -1,0 +1,53 @@
+// A posed scene as flat arrays in a device's memory. Kernels take it by value.
+#pragma once
+
+#include "scene/camera.h"
+#include "scene/material.h"
+
+namespace lightproof {
+
+// A ray's meeting with a triangle.
+struct Hit {
+  int instance = kNone;
+  int triangle = 0;
+  Float2 barycentrics;  // the weights of its second and third corners
+  float t = kInfinity;
+
+  LP_HD bool found() const { return instance != kNone; }
+};
+
+inline constexpr int kMaxUvSets = 4;
+
+// Attributes that the mesh lacks are null.
+struct InstanceView {
+  const std::array<uint32_t, 3>* triangles = nullptr;
+  const Float3* positions = nullptr;
+  const Float3* normals = nullptr;
+  const Float4* tangents = nullptr;
+  const Float4* colors = nullptr;
+  std::array<const Float2*, kMaxUvSets> uv_sets{};
+  Affine<float> render_from_object;
+  Affine<float> object_from_render;
+  Affine<float> previous_from_current;  // where a point of it was a frame ago
+  int triangle_count = 0;
+  int vertex_count = 0;
+  int material = 0;
+  uint8_t channels = 1;
+  bool baked = false;  // `positions` are already in render space
+  bool mirrored = false;
+  bool collapsed = false;  // scaled to nothing
+};
+
+struct SceneView {
+  Camera camera;
+  const InstanceView* instances = nullptr;
+  const Material* materials = nullptr;
+  const TextureView* textures = nullptr;
+  const Light* lights = nullptr;
+  const float* profiles = nullptr;
+  int light_count = 0;
+
+  LP_HD const Material& material_at(const Hit& hit) const { return materials[instances[hit.instance].material]; }
+};
+
+}  // namespace lightproof

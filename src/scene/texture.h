@@ -1,0 +1,70 @@
+// Textures and their look-up. There are no mip maps: a reference integrates the texture itself over the pixel.
+#pragma once
+
+#include "scene/light.h"
+
+namespace lightproof {
+
+enum class Wrap : uint8_t { kRepeat, kClamp, kMirror };
+
+struct TextureFilter {
+  Wrap wrap_u = Wrap::kRepeat;
+  Wrap wrap_v = Wrap::kRepeat;
+  bool nearest = false;
+};
+
+// Either 8-bit RGBA, with a table that decodes its colours, or linear floats. Row 0 is at v = 0, the top.
+struct TextureView {
+  Int2 size;
+  const uint32_t* bytes = nullptr;
+  const float* byte_to_linear = nullptr;
+  const Float4* floats = nullptr;
+
+  LP_HD Float4 texel(int x, int y) const {
+    const size_t index = static_cast<size_t>(y) * size.x + x;
+    if (floats != nullptr) return floats[index];
+    const uint32_t rgba = bytes[index];
+    return {{byte_to_linear[rgba & 255U], byte_to_linear[(rgba >> 8U) & 255U], byte_to_linear[(rgba >> 16U) & 255U]},
+            static_cast<float>(rgba >> 24U) / 255};
+  }
+};
+
+// Brings a coordinate into [0, 1].
+LP_HD float wrap_coordinate(float u, Wrap wrap) {
+  if (wrap == Wrap::kRepeat) return fraction(u);
+  return wrap == Wrap::kClamp ? saturate(u) : 1 - abs(2 * fraction(0.5f * u) - 1);
+}
+
+// Brings a texel index that is at most one step outside back in.
+LP_HD int wrap_texel(int i, int size, Wrap wrap) {
+  if (wrap == Wrap::kRepeat && (i < 0 || i >= size)) return i < 0 ? size - 1 : 0;
+  return clamp(i, 0, size - 1);
+}
+
+LP_OUTLINE Float4 sample_texture(const TextureView& texture, Float2 uv, TextureFilter filter) {
+  const Int2 size = texture.size;
+  const float x = wrap_coordinate(uv.x, filter.wrap_u) * static_cast<float>(size.x);
+  const float y = wrap_coordinate(uv.y, filter.wrap_v) * static_cast<float>(size.y);
+  const auto fetch = [&](int column, int row) {
+    return texture.texel(wrap_texel(column, size.x, filter.wrap_u), wrap_texel(row, size.y, filter.wrap_v));
+  };
+  if (filter.nearest) return fetch(static_cast<int>(x), static_cast<int>(y));
+  const int right = static_cast<int>(x + 0.5f);  // NOLINT(bugprone-incorrect-roundings): x is not negative
+  const int below = static_cast<int>(y + 0.5f);  // NOLINT(bugprone-incorrect-roundings)
+  const float across = x + 0.5f - static_cast<float>(right);
+  return mix(mix(fetch(right - 1, below - 1), fetch(right, below - 1), across),
+             mix(fetch(right - 1, below), fetch(right, below), across), y + 0.5f - static_cast<float>(below));
+}
+
+// The middle of a lat-long image lies along -z, and its top along +y.
+LP_HD Float2 lat_long_uv(const Float3& d) {
+  return {0.5f + atan2(d.x, -d.z) * (0.5f * kInvPi), atan2(sqrt(d.x * d.x + d.z * d.z), d.y) * kInvPi};
+}
+
+LP_HD Float3 lat_long_direction(Float2 uv) {
+  const SinCos<float> azimuth = sin_cos_turns(uv.x - 0.5f);
+  const SinCos<float> polar = sin_cos_turns(0.5f * uv.y);
+  return {polar.sin * azimuth.sin, polar.cos, -polar.sin * azimuth.cos};
+}
+
+}  // namespace lightproof

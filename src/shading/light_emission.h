@@ -1,0 +1,98 @@
+// The part of a light that depends only on where a point lies from its centre: range, cone, profile and function.
+//
+// What arrives at a point is this, times the light of the bare source (shading/light_source.h). The reference and
+// every real-time method share both definitions.
+#pragma once
+
+#include "scene/scene_view.h"
+#include "shading/profile.h"
+#include "shading/surface.h"
+
+namespace lightproof {
+
+// Directional lights are this far away: beyond any scene, yet safe to multiply.
+inline constexpr float kFarAwayM = 1e15f;
+
+// Where a light's centre lies from a point.
+template <class Real>
+struct LightOffset {
+  Vec3<Real> direction;
+  Real distance_m;
+  Real distance_squared;
+
+  LP_HD LightOffset(const Light& light, const Vec3<Real>& point) {
+    if (light.shape == LightShape::kDirectional) {
+      direction = -light.direction;
+      distance_m = kFarAwayM;
+      distance_squared = 1.0f;
+    } else {
+      const Vec3<Real> offset = Vec3<Real>(light.position) - point;
+      distance_squared = max(length_squared(offset), 1e-20f);
+      const Real inverse = rsqrt(distance_squared);
+      direction = offset * inverse;
+      distance_m = distance_squared * inverse;
+    }
+  }
+};
+
+// The cheap test that comes first. False only where the light provably adds nothing: out of range, on another
+// channel, behind a rect, or with the whole source below the horizon.
+template <class Real>
+LP_HD Mask<Real> may_reach(const Light& light, const Surface<Real>& surface, Mask<Real> transmits) {
+  const Mask<Real> on_channel = (surface.channels & uint32_t{light.channels}) != 0U;
+  if (light.shape == LightShape::kDirectional) {
+    return on_channel && (transmits || -dot(surface.normal, light.direction) > -light.radius);
+  }
+  const Vec3<Real> offset = Vec3<Real>(light.position) - surface.position;
+  const Mask<Real> reached = on_channel && length_squared(offset) * light.inverse_range_squared < 1.0f &&
+                             (transmits || dot(offset, surface.normal) > -light.bounding_radius_m);
+  return light.shape == LightShape::kRect ? reached && dot(offset, light.direction) < 0.0f : reached;
+}
+
+// The range window times the spot's cone. In the exponent mode it also undoes the source's inverse square.
+template <class Real>
+LP_HD Real attenuation(const Light& light, const LightOffset<Real>& offset) {
+  const Real range_share = offset.distance_squared * light.inverse_range_squared;
+  const Real cone = square(saturate((-dot(offset.direction, light.direction) - light.cos_outer) * light.inverse_cos_span));
+  if (light.falloff_exponent == 0) return cone * square(saturate(1.0f - square(range_share)));
+  const Real falloff = pow(max(1.0f - range_share, kTiny), Real(light.falloff_exponent));
+  return select(range_share < 1.0f, cone * falloff * offset.distance_squared, Real(0));
+}
+
+// The light function's colour at a point given as (right, up, along the axis) from the light.
+LP_HD Rgb light_function(const SceneView& scene, const Light& light, const Float3& local) {
+  const TextureView& texture = scene.textures[light.function_texture];
+  if (light.function_projection == Projection::kLatLong) {
+    const Float2 uv = lat_long_uv(normalize(Float3(local.x, local.y, -local.z)));
+    return sample_texture(texture, uv + light.function_offset, {}).xyz;
+  }
+  if (light.function_projection == Projection::kPerspective && local.z <= 0) return {};
+  const float scale = light.function_scale / (light.function_projection == Projection::kPerspective ? local.z : 1);
+  return sample_texture(texture, Float2{0.5f + local.x * scale, 0.5f - local.y * scale} + light.function_offset, {}).xyz;
+}
+
+// The IES profile times the light function.
+LP_OUTLINE Rgb light_pattern(const SceneView& scene, const Light& light, const Float3& point) {
+  const Float3 local = Frame<float>{light.right, light.up, light.direction}.to_local(point - light.position);
+  const float profile = light.profile == kNone ? 1 : evaluate_profile(scene.profiles + light.profile, normalize(local));
+  return (light.function_texture == kNone ? Rgb(1) : light_function(scene, light, local)) * profile;
+}
+
+// The intensity that the light has, in effect, for this point. `attenuated` is attenuation().
+template <class Real>
+LP_HD Vec3<Real> intensity_towards(const SceneView& scene, const Light& light, const Vec3<Real>& point, Real attenuated,
+                                   Mask<Real> active) {
+  const Vec3<Real> intensity = Vec3<Real>(light.intensity) * attenuated;
+  if (light.profile == kNone && light.function_texture == kNone) return intensity;
+  Vec3<Real> pattern;
+  for_each_lane<Real>(active,
+                      [&](int i) { set_lane(pattern, i, light_pattern(scene, light, get_lane<Float3>(point, i))); });
+  return intensity * pattern;
+}
+
+template <class Real>
+LP_HD Lobes<Real> apply_lobe_scales(const Light& light, const Lobes<Real>& lobes) {
+  return {lobes.diffuse * light.diffuse_scale, lobes.specular * light.specular_scale};
+}
+
+}  // namespace lightproof

@@ -1,0 +1,13 @@
+// The generators of the real-time methods' look-up tables.
+#pragma once
+
+#include <vector>
+
+#include "realtime/table_layout.h"
+
+namespace lightproof {
+
+std::vector<LtcEntry> fit_ltc_table();
+std::vector<uint16_t> make_blue_noise();
+
+}  // namespace lightproof
