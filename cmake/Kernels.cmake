@@ -4,9 +4,10 @@ if(LIGHTPROOF_CUDA)
   find_program(CMAKE_CUDA_COMPILER NAMES $ENV{CUDACXX} nvcc PATHS /usr/local/cuda/bin)
   if(CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
-    # Machine code for Hopper, and code that the driver compiles on first use for any GPU from Ampere on.
-    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-      set(CMAKE_CUDA_ARCHITECTURES 80-virtual 90-real)
+    # One pass gives machine code for Hopper, and code that the driver compiles for any GPU from Ampere on.
+    if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      set(CMAKE_CUDA_ARCHITECTURES OFF)
+      add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-arch=compute_80;-code=sm_90$<COMMA>compute_80>")
     endif()
     set(CMAKE_CUDA_STANDARD 20)
     enable_language(CUDA)

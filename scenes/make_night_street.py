@@ -36,8 +36,9 @@ class Street:
                 "roughness_texture": "textures/paving-roughness.png",
                 "texture_repeat": [3, 14],
             },
-            "kerb": {"base_color": [0.2, 0.2, 0.21], "roughness": 0.45},
+            "kerb": {"base_color": [0.3, 0.3, 0.31], "roughness": 0.6},
             "iron": {"base_color": [0.05, 0.05, 0.055], "roughness": 0.4},
+            "board": {"base_color": [0.006, 0.006, 0.008], "specular": 0},
             "wood": {"base_color": [0.36, 0.2, 0.1], "roughness": 0.6},
             "stone": {"base_color": [0.55, 0.52, 0.47], "roughness": 0.7},
             "leaves": {"base_color": [0.09, 0.22, 0.06], "roughness": 0.6},
@@ -81,17 +82,22 @@ def add_house(street: Street, side: int, z: float, index: int) -> None:
     for bay in (-0.95, 0.95):
         beam = {"direction": [side * 0.12, 1, 0], "inner_angle": 8, "outer_angle": 30, "radius": 0.03, "range": 8}
         color = NEON[(index * 2 + 1) % len(NEON)] if index % 3 == 0 else WARM
-        street.light(f"uplight {index}{'ab'[bay > 0]}", "spot", (front - side * 0.4, 3.95, z + bay), color, 420, **beam)
+        street.light(f"uplight {index}{'ab'[bay > 0]}", "spot", (front - side * 0.4, 3.95, z + bay), color, 200, **beam)
     add_shop(street, side, z, index)
 
 
 def add_shop(street: Street, side: int, z: float, index: int) -> None:
     front = side * HALF_WIDTH_M
     neon = NEON[index % len(NEON)]
-    glow = [0.6 * w + 0.4 * n for w, n in zip(WARM, neon, strict=True)]
-    street.add("box", street.paint(glow, 3.0), (front, 1.6, z - 0.6), (0.06, 1.8, 3.2))
+    glow = [WARM, (1.0, 0.42, 0.12), (1.0, 0.75, 0.45)][index % 3]
+    street.add("box", street.paint(glow, 4.5), (front, 1.6, z - 0.6), (0.06, 1.8, 3.2))
+    street.add("box", "wood", (front, 1.1, z - 0.6), (0.07, 0.05, 3.2), array={"count": 3, "step": [0, 0.5, 0]})
+    for _ in range(14):
+        tall, shelf = street.random.uniform(0.15, 0.36), 1.125 + 0.5 * street.random.randrange(2)
+        wares = street.paint(street.random.choice(NEON), 1.2)
+        street.add("box", wares, (front, shelf + tall / 2, z + street.random.uniform(-2.1, 0.9)), (0.08, tall, 0.2))
     window = {"direction": [-side, 0, 0], "width": 3.2, "height": 1.8, "range": 10}
-    street.light(f"shop window {index}", "rect", (front - side * 0.05, 1.6, z - 0.6), glow, 55, **window)
+    street.light(f"shop window {index}", "rect", (front - side * 0.05, 1.6, z - 0.6), glow, 75, **window)
     mullions = {"count": 5, "step": [0, 0, 0.8]}
     street.add("box", "iron", (front - side * 0.14, 1.6, z - 2.2), (0.08, 1.9, 0.09), array=mullions)
     street.add("box", "wood", (front, 1.25, z + 1.95), (0.14, 2.3, 1.0))
@@ -102,11 +108,11 @@ def add_shop(street: Street, side: int, z: float, index: int) -> None:
 
     # A blade sign, lit by a neon tube on the side that the camera sees.
     sign = (front - side * 0.85, 5.0, z + 2.9)
-    street.add("box", "iron", sign, (0.9, 2.2, 0.1))
+    street.add("box", "board", sign, (0.9, 2.2, 0.1))
     rows = {"count": 4, "step": [0, 0.5, 0]}
-    street.add("box", street.paint(neon, 40), (sign[0], 4.25, sign[2] + 0.06), (0.6, 0.16, 0.04), array=rows)
-    tube = {"axis": [0, 1, 0], "length": 1.9, "radius": 0.03, "range": 11}
-    street.light(f"neon sign {index}", "tube", (sign[0] - side * 0.2, 5.0, sign[2] + 0.45), neon, 60, **tube)
+    street.add("box", street.paint(neon, 16), (sign[0], 4.25, sign[2] + 0.06), (0.6, 0.16, 0.04), array=rows)
+    tube = {"axis": [0, 1, 0], "length": 1.9, "radius": 0.03, "range": 19}
+    street.light(f"neon sign {index}", "tube", (sign[0] - side * 0.2, 5.0, sign[2] + 0.45), neon, 110, **tube)
     add_furniture(street, side, z, index)
 
 
@@ -137,8 +143,8 @@ def add_festoon(street: Street, index: int, z: float, skew: float) -> None:
         across = 2 * (bulb + 0.5) / count - 1
         x, y, along = across * HALF_WIDTH_M, 5.3 + 1.3 * across**2, z + across * skew
         color = BULBS[(bulb + 3 * index) % len(BULBS)]
-        street.add("sphere", street.paint(color, 45), (x, y, along), (0.085, 0.085, 0.085))
-        street.light(f"festoon {index}.{bulb}", "point", (x, y - 0.13, along), color, 5, radius=0.04, range=8)
+        street.add("sphere", street.paint(color, 14), (x, y, along), (0.085, 0.085, 0.085))
+        street.light(f"festoon {index}.{bulb}", "point", (x, y - 0.13, along), color, 4, range=15)
 
 
 def add_tower(street: Street) -> None:
@@ -148,8 +154,8 @@ def add_tower(street: Street) -> None:
     street.add("box", "stone", (0, 8.3, z + 0.6), (9.2, 0.6, 1.6))
     street.add("cylinder", street.paint((1, 0.9, 0.65), 12), (0, 12.5, z), (3, 0.2, 3), rotation=[90, 0, 0])
     for x in (-3, 0, 3):
-        beam = {"look_at": [x, 8, z], "inner_angle": 15, "outer_angle": 50, "radius": 0.1, "range": 24}
-        street.light(f"floodlight {x}", "spot", (x, 0.3, z + 6), (0.35, 0.6, 1), 2600, **beam)
+        beam = {"look_at": [x, 8, z], "inner_angle": 15, "outer_angle": 50, "range": 24}
+        street.light(f"floodlight {x}", "spot", (x, 0.3, z + 6), (0.2, 0.45, 1), 900, **beam)
 
 
 def write_grey_png(path: Path, side: int, shade: Callable[[float, float], float]) -> None:
@@ -158,7 +164,9 @@ def write_grey_png(path: Path, side: int, shade: Callable[[float, float], float]
 
     rows = (b"\0" + bytes(round(255 * shade(x / side, y / side)) for x in range(side)) for y in range(side))
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 0, 0, 0, 0))
-    path.write_bytes(b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(b"".join(rows))) + chunk(b"IEND", b""))
+    path.write_bytes(
+        b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", zlib.compress(b"".join(rows))) + chunk(b"IEND", b"")
+    )
 
 
 def write_paving(folder: Path) -> None:
@@ -178,11 +186,11 @@ def write_paving(folder: Path) -> None:
 
     def color(u: float, v: float) -> float:
         tone = stone(u, v)
-        return 0.14 if tone is None else 0.3 + 0.1 * tone - 0.08 * wetness(u, v)
+        return 0.14 if tone is None else 0.4 + 0.1 * tone - 0.12 * wetness(u, v)
 
     def roughness(u: float, v: float) -> float:
         tone = stone(u, v)
-        return (0.6 if tone is None else 0.27 + 0.1 * tone) * (1 - 0.55 * wetness(u, v))
+        return (0.6 if tone is None else 0.27 + 0.1 * tone) * (1 - 0.5 * wetness(u, v))
 
     folder.mkdir(exist_ok=True)
     write_grey_png(folder / "paving-color.png", 384, color)
@@ -205,8 +213,8 @@ def main() -> None:
         "version": 1,
         "description": "A wet street at night, written by make_night_street.py.",
         "size": [960, 540],
-        "ev100": 2.8,
-        "camera": {"position": [-0.9, 1.45, 3.2], "look_at": [0.5, 2.35, -12], "fov_y": 52},
+        "ev100": 3.5,
+        "camera": {"position": [-1.0, 2.1, 1.6], "look_at": [1.0, 1.9, -12], "fov_y": 56},
     }
     # One entry a line, so that changes read well in a diff.
     parts = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]

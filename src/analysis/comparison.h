@@ -22,7 +22,8 @@ class Comparator {
   Comparator& operator=(const Comparator&) = delete;
 
   void add_run(const Image& run) { spread_.add(run); }
-  Comparison judge(const Device& device, const Image& test, std::span<const double> run_means, DynamicRange range) const;
+  Comparison judge(const Device& device, const Image& test, std::span<const double> run_means,
+                   DynamicRange range) const;
 
  private:
   const Image* reference_;

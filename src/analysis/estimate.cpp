@@ -10,7 +10,8 @@ namespace lightproof {
 Uncertainty Uncertainty::operator+(const Uncertainty& other) const {
   const double sum = variance + other.variance;
   if (sum == 0) return {};
-  return {sum, 1 / (square(variance / sum) / degrees_of_freedom + square(other.variance / sum) / other.degrees_of_freedom)};
+  return {sum,
+          1 / (square(variance / sum) / degrees_of_freedom + square(other.variance / sum) / other.degrees_of_freedom)};
 }
 
 Estimate Uncertainty::around(double value) const {

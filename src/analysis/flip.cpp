@@ -41,7 +41,8 @@ flip::Filters make_filters() {
 
   // The feature detectors are derivatives of a Gaussian, with their positive and negative weights each summing to 1.
   const double deviation = 0.5 * 0.082 * kPixelsPerDegree;
-  const Taps gaussian = tabulate([&](int i) { return i > std::ceil(3 * deviation) ? 0 : std::exp(-0.5 * square(i / deviation)); });
+  const Taps gaussian =
+      tabulate([&](int i) { return i > std::ceil(3 * deviation) ? 0 : std::exp(-0.5 * square(i / deviation)); });
   const Taps edge = tabulate([&](int i) { return static_cast<double>(i) * gaussian[i]; });
   const Taps point = tabulate([&](int i) { return (square(i / deviation) - 1) * gaussian[i]; });
   const double positive = total(tabulate([&](int i) { return max(point[i], 0.0f); }));
@@ -82,23 +83,26 @@ std::vector<float> exposures_for(const Planes<const float>& reference) {
   return exposures;
 }
 
-Buffer<float> upload_with_margins(const Device& device, const flip::Job& job, int width, const Planes<const float>& image) {
+Buffer<float> upload_with_margins(const Device& device, const flip::Job& job, int width,
+                                  const Planes<const float>& image) {
   std::vector<float> padded(3 * job.plane_size());
   parallel_for(3 * static_cast<size_t>(job.rows), [&](size_t row) {
     const std::span<const float> source = image.channels[row / job.rows].subspan(row % job.rows * width);
-    for (int x = 0; x < job.row_length; ++x) padded[row * job.row_length + x] = source[clamp(x - flip::kMargin, 0, width - 1)];
+    for (int x = 0; x < job.row_length; ++x)
+      padded[row * job.row_length + x] = source[clamp(x - flip::kMargin, 0, width - 1)];
   });
   return device.upload(padded);
 }
 
 }  // namespace
 
-std::vector<float> flip_map(const Device& device, Int2 size, const Planes<const float>& reference, const Planes<const float>& test,
-                            DynamicRange range) {
+std::vector<float> flip_map(const Device& device, Int2 size, const Planes<const float>& reference,
+                            const Planes<const float>& test, DynamicRange range) {
   const flip::Job job{(divide_up(size.x, flip::kMargin) + 2) * flip::kMargin, size.y, make_filters(),
                       flip::color_distance(Rgb(0, 1, 0), Rgb(0, 0, 1))};
   const int count = job.row_length * job.rows;
-  const std::array images{upload_with_margins(device, job, size.x, reference), upload_with_margins(device, job, size.x, test)};
+  const std::array images{upload_with_margins(device, job, size.x, reference),
+                          upload_with_margins(device, job, size.x, test)};
   const std::array planes{device.allocate<float>(flip::kPlaneCount * job.plane_size()),
                           device.allocate<float>(flip::kPlaneCount * job.plane_size())};
   const Buffer<float> opponent = device.allocate<float>(3 * job.plane_size());

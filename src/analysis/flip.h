@@ -10,7 +10,7 @@ enum class DynamicRange : uint8_t { kLow, kHigh };
 
 // High range takes the worst over a sweep of exposures: Andersson, Nilsson, Shirley and Akenine-Moller 2021,
 // "Visualizing Errors in Rendered High Dynamic Range Images".
-std::vector<float> flip_map(const Device& device, Int2 size, const Planes<const float>& reference, const Planes<const float>& test,
-                            DynamicRange range);
+std::vector<float> flip_map(const Device& device, Int2 size, const Planes<const float>& reference,
+                            const Planes<const float>& test, DynamicRange range);
 
 }  // namespace lightproof

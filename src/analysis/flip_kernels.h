@@ -21,18 +21,29 @@ struct Filters {
 };
 
 // The planes that the horizontal pass leaves.
-enum Plane : uint8_t { kAchromatic, kRedGreen, kBlueYellowWide, kBlueYellowNarrow, kSmooth, kEdge, kPoint, kPlaneCount };
+enum Plane : uint8_t {
+  kAchromatic,
+  kRedGreen,
+  kBlueYellowWide,
+  kBlueYellowNarrow,
+  kSmooth,
+  kEdge,
+  kPoint,
+  kPlaneCount
+};
 
 // XYZ, divided by the white point's.
 template <class Real>
 LP_HD Vec3<Real> to_relative_xyz(const Vec3<Real>& rgb) {
-  return {dot(rgb, Float3(0.43389539f, 0.37624237f, 0.18986224f)), dot(rgb, Float3(0.21263682f, 0.71518298f, 0.07218020f)),
+  return {dot(rgb, Float3(0.43389539f, 0.37624237f, 0.18986224f)),
+          dot(rgb, Float3(0.21263682f, 0.71518298f, 0.07218020f)),
           dot(rgb, Float3(0.01775242f, 0.10946563f, 0.87278195f))};
 }
 
 template <class Real>
 LP_HD Vec3<Real> from_relative_xyz(const Vec3<Real>& xyz) {
-  return {dot(xyz, Float3(3.08034199f, -1.53739897f, -0.54294302f)), dot(xyz, Float3(-0.92117840f, 1.87592998f, 0.04524841f)),
+  return {dot(xyz, Float3(3.08034199f, -1.53739897f, -0.54294302f)),
+          dot(xyz, Float3(-0.92117840f, 1.87592998f, 0.04524841f)),
           dot(xyz, Float3(0.05288129f, -0.20401121f, 1.15112991f))};
 }
 
@@ -40,7 +51,9 @@ LP_HD Vec3<Real> from_relative_xyz(const Vec3<Real>& xyz) {
 template <class Real>
 LP_HD Vec3<Real> to_hunt_lab(const Vec3<Real>& rgb) {
   constexpr float kDelta = 6.0f / 29;
-  const auto compress = [](Real x) { return select(x > kDelta * kDelta * kDelta, cbrt(x), x / (3 * kDelta * kDelta) + 4.0f / 29); };
+  const auto compress = [](Real x) {
+    return select(x > kDelta * kDelta * kDelta, cbrt(x), x / (3 * kDelta * kDelta) + 4.0f / 29);
+  };
   const Vec3<Real> xyz = to_relative_xyz(rgb);
   const Real y = compress(xyz.y);
   const Real lightness = 116.0f * y - 16.0f;
@@ -61,7 +74,9 @@ struct Job {
   float largest_distance = 0;  // between green and blue
 
   LP_HD size_t plane_size() const { return static_cast<size_t>(row_length) * rows; }
-  LP_HD bool is_margin(int item) const { return item % row_length < kMargin || item % row_length >= row_length - kMargin; }
+  LP_HD bool is_margin(int item) const {
+    return item % row_length < kMargin || item % row_length >= row_length - kMargin;
+  }
 };
 
 // `at(offset)` gives the value that far from the centre.
@@ -103,7 +118,8 @@ struct FilterRows : Job {
     if (is_margin(item)) return;
     const auto filter = [&](Plane out, size_t channel, const Taps& taps, float parity) {
       const float* centre = opponent + channel * plane_size() + item;
-      store(planes + out * plane_size() + item, convolve<Real>(taps, parity, [&](int i) { return load<Real>(centre + i); }));
+      store(planes + out * plane_size() + item,
+            convolve<Real>(taps, parity, [&](int i) { return load<Real>(centre + i); }));
     };
     filter(kAchromatic, 0, filters.achromatic, 1);
     filter(kRedGreen, 1, filters.red_green, 1);
@@ -132,11 +148,14 @@ struct Judge : Job {
     const int row = item / row_length;
     const auto filter = [&](Plane plane, const Taps& taps, float parity) {
       const float* column = planes + plane * plane_size() + item % row_length;
-      return convolve<Real>(taps, parity, [&](int i) { return load<Real>(column + clamp(row + i, 0, rows - 1) * row_length); });
+      return convolve<Real>(taps, parity,
+                            [&](int i) { return load<Real>(column + clamp(row + i, 0, rows - 1) * row_length); });
     };
     const Real y = filter(kAchromatic, filters.achromatic, 1);
-    const Real blue_yellow = filter(kBlueYellowWide, filters.blue_yellow_wide, 1) + filter(kBlueYellowNarrow, filters.blue_yellow_narrow, 1);
-    const Vec3<Real> rgb = from_relative_xyz(Vec3<Real>(y + filter(kRedGreen, filters.red_green, 1), y, y - blue_yellow));
+    const Real blue_yellow =
+        filter(kBlueYellowWide, filters.blue_yellow_wide, 1) + filter(kBlueYellowNarrow, filters.blue_yellow_narrow, 1);
+    const Vec3<Real> rgb =
+        from_relative_xyz(Vec3<Real>(y + filter(kRedGreen, filters.red_green, 1), y, y - blue_yellow));
     return {min(max(rgb, Vec3<Real>()), Vec3<Real>(1.0f)),
             sqrt(square(filter(kEdge, filters.gaussian, 1)) + square(filter(kSmooth, filters.edge, -1))),
             sqrt(square(filter(kPoint, filters.gaussian, 1)) + square(filter(kSmooth, filters.point, 1)))};
@@ -152,8 +171,9 @@ struct Judge : Job {
     const Real distance = color_distance(a.color, b.color) / largest_distance;
     const Real color = select(distance < kKnee, distance * (kErrorAtKnee / kKnee),
                               kErrorAtKnee + (distance - kKnee) * ((1 - kErrorAtKnee) / (1 - kKnee)));
+    const Mask<Real> differs = max_component(abs(a.color - b.color)) > 0.0f;
     const Real feature = sqrt(max(abs(a.edge - b.edge), abs(a.point - b.point)) * (1 / std::numbers::sqrt2_v<float>));
-    store(error + item, max(load<Real>(error + item), select(color > 1e-20f, pow(color, 1.0f - feature), Real(0))));
+    store(error + item, max(load<Real>(error + item), select(differs, pow(color, 1.0f - feature), Real(0))));
   }
 };
 

@@ -8,7 +8,8 @@ namespace {
 // A file from elsewhere may have variances for its colours only. Their errors are then taken to move together, as
 // those of a renderer mostly do.
 std::vector<float> read_variance(const Image& image, const char* luminance_channel, const char* color_layer) {
-  if (image.has_channel(luminance_channel)) return {image.channel(luminance_channel).begin(), image.channel(luminance_channel).end()};
+  if (image.has_channel(luminance_channel))
+    return {image.channel(luminance_channel).begin(), image.channel(luminance_channel).end()};
   if (!image.has_layer(color_layer)) return {};
   const Planes<const float> colors = image.layer(color_layer);
   std::vector<float> variance(image.pixel_count());

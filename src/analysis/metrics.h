@@ -12,7 +12,8 @@ struct Metric {
   std::string formula;
 };
 
-std::vector<Metric> measure_metrics(const Device& device, const Image& reference, const LuminancePlanes& reference_luminance,
-                                    const Planes<const float>& test, DynamicRange range);
+std::vector<Metric> measure_metrics(const Device& device, const Image& reference,
+                                    const LuminancePlanes& reference_luminance, const Planes<const float>& test,
+                                    DynamicRange range);
 
 }  // namespace lightproof

@@ -10,11 +10,14 @@ void RunSpread::add(const Image& run) {
   Group& group = groups_[runs_++ % kMaxGroups];
   const Planes<const float> rgb = run.beauty();
   group.runs += 1;
-  group.mean_square_sum += parallel_sum(pixels, [&](size_t i) {
-    const double error = (luminance(Double3(rgb[i])) - reference_->value[i]) * rsqrt(reference_->error_scale(i));
-    group.error_sum[i] += static_cast<float>(error);
-    return square(error);
-  }) / static_cast<double>(pixels);
+  group.mean_square_sum += parallel_sum(pixels,
+                                        [&](size_t i) {
+                                          const double error = (luminance(Double3(rgb[i])) - reference_->value[i]) *
+                                                               rsqrt(reference_->error_scale(i));
+                                          group.error_sum[i] += static_cast<float>(error);
+                                          return square(error);
+                                        }) /
+                           static_cast<double>(pixels);
 }
 
 std::optional<RunSpread::Result> RunSpread::result() const {
@@ -33,7 +36,8 @@ std::optional<RunSpread::Result> RunSpread::result() const {
     const double runs = static_cast<double>(runs_) - left_out.runs;
     const double own_squares = mean_square_total - left_out.mean_square_sum;
     const double square_of_sum =
-        parallel_sum(pixels, [&](size_t i) { return square(total[i] - left_out.error_sum[i]); }) / static_cast<double>(pixels);
+        parallel_sum(pixels, [&](size_t i) { return square(total[i] - left_out.error_sum[i]); }) /
+        static_cast<double>(pixels);
     // Noise averages out of the product of two different runs' errors, and leaves the square of the bias.
     biases.push_back((square_of_sum - own_squares) / (runs * (runs - 1)));
     noises.push_back(own_squares / runs - biases.back());

@@ -27,25 +27,31 @@ Uncertainty uncertainty_from_blocks(const LuminancePlanes& reference, const Lumi
   for (int y = 0; y < size.y; ++y) {
     for (int x = 0; x < size.x; ++x) {
       const size_t i = static_cast<size_t>(y) * size.x + x;
-      residuals[y * blocks.y / size.y * blocks.x + x * blocks.x / size.x] += test.value[i] - reference.value[i] * test.mean / reference.mean;
+      residuals[y * blocks.y / size.y * blocks.x + x * blocks.x / size.x] +=
+          test.value[i] - reference.value[i] * test.mean / reference.mean;
     }
   }
-  return uncertainty_of_mean(residuals).scaled(static_cast<double>(residuals.size()) / static_cast<double>(test.value.size()));
+  return uncertainty_of_mean(residuals).scaled(static_cast<double>(residuals.size()) /
+                                               static_cast<double>(test.value.size()));
 }
 
 Estimate energy_bias(const LuminancePlanes& reference, const LuminancePlanes& test, std::span<const double> run_means) {
   if (reference.mean == 0 && test.mean == 0) return {};
-  if (reference.mean <= 0) throw InputError("the reference has no light in it, so errors relative to it have no meaning");
+  if (reference.mean <= 0)
+    throw InputError("the reference has no light in it, so errors relative to it have no meaning");
   Uncertainty of_test;
   if (run_means.size() > 1) {
     of_test = uncertainty_of_mean(run_means);
   } else {
-    of_test = test.variance.empty() || !test.noise.empty() ? uncertainty_from_blocks(reference, test) : uncertainty_from_pixels(test);
+    of_test = test.variance.empty() || !test.noise.empty() ? uncertainty_from_blocks(reference, test)
+                                                           : uncertainty_from_pixels(test);
   }
   const double ratio = test.mean / reference.mean;
   // Two exact sums of floats still differ by their rounding.
   const Uncertainty rounding{square(0x1p-22 * test.mean)};
-  return (of_test + uncertainty_from_pixels(reference).scaled(ratio) + rounding).scaled(1 / reference.mean).around(ratio - 1);
+  return (of_test + uncertainty_from_pixels(reference).scaled(ratio) + rounding)
+      .scaled(1 / reference.mean)
+      .around(ratio - 1);
 }
 
 // The reference's error is the same in every run, so the runs' spread knows nothing of it.
@@ -68,8 +74,8 @@ RmsError root_of(double mean_square, const std::optional<Uncertainty>& uncertain
 
 }  // namespace
 
-ErrorStatistics measure_errors(const LuminancePlanes& reference, const LuminancePlanes& test, std::span<const double> run_means,
-                               const std::optional<RunSpread::Result>& spread) {
+ErrorStatistics measure_errors(const LuminancePlanes& reference, const LuminancePlanes& test,
+                               std::span<const double> run_means, const std::optional<RunSpread::Result>& spread) {
   ErrorStatistics result{.energy_bias = energy_bias(reference, test, run_means)};
   const auto relative_mean = [&](const auto& term) {
     return pixel_mean(reference, [&](size_t i) { return term(i) / reference.error_scale(i); });
@@ -81,15 +87,17 @@ ErrorStatistics measure_errors(const LuminancePlanes& reference, const Luminance
   };
   const auto difference = [&](size_t i) { return test.value[i] - reference.value[i]; };
   result.bias_map = relative_map(difference);
-  if (!reference.variance.empty()) result.reference_error = sqrt(relative_mean([&](size_t i) { return reference.variance[i]; }));
+  if (!reference.variance.empty())
+    result.reference_error = sqrt(relative_mean([&](size_t i) { return reference.variance[i]; }));
   if (test.variance.empty()) return result;
 
   const std::vector<float>& noise = test.noise.empty() ? test.variance : test.noise;
   result.noise_map = relative_map([&](size_t i) { return sqrt(noise[i]); });
-  result.relative_noise = root_of(relative_mean([&](size_t i) { return noise[i]; }), spread ? std::optional(spread->noise) : std::nullopt);
-  result.relative_bias =
-      root_of(relative_mean([&](size_t i) { return square(difference(i)) - test.variance[i] - reference.variance_at(i); }),
-              spread ? std::optional(spread->bias + bias_uncertainty_from_reference(reference, test)) : std::nullopt);
+  result.relative_noise =
+      root_of(relative_mean([&](size_t i) { return noise[i]; }), spread ? std::optional(spread->noise) : std::nullopt);
+  result.relative_bias = root_of(
+      relative_mean([&](size_t i) { return square(difference(i)) - test.variance[i] - reference.variance_at(i); }),
+      spread ? std::optional(spread->bias + bias_uncertainty_from_reference(reference, test)) : std::nullopt);
   return result;
 }
 

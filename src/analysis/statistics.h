@@ -21,7 +21,7 @@ struct ErrorStatistics {
 
 // `run_means` holds the mean luminance of each run that `test` is the average of, if those are known.
 // Throws InputError if the reference is black and the test is not.
-ErrorStatistics measure_errors(const LuminancePlanes& reference, const LuminancePlanes& test, std::span<const double> run_means,
-                               const std::optional<RunSpread::Result>& spread);
+ErrorStatistics measure_errors(const LuminancePlanes& reference, const LuminancePlanes& test,
+                               std::span<const double> run_means, const std::optional<RunSpread::Result>& spread);
 
 }  // namespace lightproof

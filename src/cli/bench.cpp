@@ -13,7 +13,9 @@ struct Options {
   std::string only = "all";
 };
 
-void print(std::string_view what, double value, std::string_view unit) { fmt::print("{:<44}{:>10.3f} {}\n", what, value, unit); }
+void print(std::string_view what, double value, std::string_view unit) {
+  fmt::print("{:<44}{:>10.3f} {}\n", what, value, unit);
+}
 
 void time_reference(Workspace& workspace) {
   const RenderSettings settings{.budget = {.samples_per_pixel = 1}};
@@ -26,7 +28,8 @@ void time_reference(Workspace& workspace) {
   print("reference: with shading", rate, "Mrays/s");
   if (workspace.device().is_cuda()) return;
   print("reference: with shading, per core", rate / thread_count(), "Mrays/s");
-  print("bare rtcOccluded16, per core", bare_packet_rays_per_second(workspace.on_device(), workspace.opaque_pass()) / 1e6, "Mrays/s");
+  print("bare rtcOccluded16, per core",
+        bare_packet_rays_per_second(workspace.on_device(), workspace.opaque_pass()) / 1e6, "Mrays/s");
 }
 
 void time_realtime(Workspace& workspace, const RealtimeOptions& options) {
@@ -55,7 +58,8 @@ Action define_bench(const Command& command) {
   options->scene.define(command);
   options->realtime.define(command);
   command.choice("--only", options->only, {"all", "reference", "realtime"}, "What to time");
-  command.examples("  lightproof bench scene.json\n  lightproof bench scene.json --only reference --device cpu --threads 1");
+  command.examples(
+      "  lightproof bench scene.json\n  lightproof bench scene.json --only reference --device cpu --threads 1");
   return [options] { return run(*options); };
 }
 

@@ -14,7 +14,8 @@ template <class T>
 std::optional<T> parse_within(std::string_view text, double low, double high) {
   T value{};
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  const bool good = error == std::errc() && end == text.end() && static_cast<double>(value) >= low && static_cast<double>(value) <= high;
+  const bool good = error == std::errc() && end == text.end() && static_cast<double>(value) >= low &&
+                    static_cast<double>(value) <= high;
   return good ? std::optional(value) : std::nullopt;
 }
 
@@ -38,22 +39,30 @@ void Command::required(const std::string& name, std::vector<std::string>& target
   app_->add_option(name, target, help)->required()->type_name("PATH");
 }
 
-void Command::text(const std::string& name, std::string& target, const std::string& kind, const std::string& help) const {
+void Command::text(const std::string& name, std::string& target, const std::string& kind,
+                   const std::string& help) const {
   app_->add_option(name, target, help)->type_name(kind);
 }
 
-void Command::repeated(const std::string& name, std::vector<std::string>& target, const std::string& kind, const std::string& help) const {
+void Command::repeated(const std::string& name, std::vector<std::string>& target, const std::string& kind,
+                       const std::string& help) const {
   app_->add_option(name, target, help)->type_name(kind)->allow_extra_args(false);
 }
 
-void Command::flag(const std::string& name, bool& target, const std::string& help) const { app_->add_flag(name, target, help); }
+void Command::flag(const std::string& name, bool& target, const std::string& help) const {
+  app_->add_flag(name, target, help);
+}
 
-void Command::choice(const std::string& name, std::string& target, const std::vector<std::string>& known, const std::string& help) const {
+void Command::choice(const std::string& name, std::string& target, const std::vector<std::string>& known,
+                     const std::string& help) const {
   const auto accept = [=, &target](const std::string& value) {
-    if (std::ranges::count(known, value) == 0) throw InputError(fmt::format("{} cannot be \"{}\". {}", name, value, suggest(value, known)));
+    if (std::ranges::count(known, value) == 0)
+      throw InputError(fmt::format("{} cannot be \"{}\". {}", name, value, suggest(value, known)));
     target = value;
   };
-  app_->add_option_function<std::string>(name, accept, help)->type_name(fmt::to_string(fmt::join(known, "|")))->default_str(target);
+  app_->add_option_function<std::string>(name, accept, help)
+      ->type_name(fmt::to_string(fmt::join(known, "|")))
+      ->default_str(target);
 }
 
 void Command::pair(const std::string& name, std::optional<Int2>& target, const std::string& form, int low, int high,
@@ -76,7 +85,9 @@ void Command::number(const std::string& name, Target& target, double low, double
   constexpr bool kWhole = std::is_integral_v<Number>;
   const auto accept = [=, &target](const std::string& text) {
     const std::optional<Number> value = parse_within<Number>(text, low, high);
-    if (!value) throw InputError(fmt::format("{} must be a {}number from {} to {}, not \"{}\"", name, kWhole ? "whole " : "", low, high, text));
+    if (!value)
+      throw InputError(fmt::format("{} must be a {}number from {} to {}, not \"{}\"", name, kWhole ? "whole " : "", low,
+                                   high, text));
     target = *value;
   };
   CLI::Option* option = app_->add_option_function<std::string>(name, accept, help)->type_name(kWhole ? "N" : "X");

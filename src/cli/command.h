@@ -27,11 +27,14 @@ class Command {
   void required(const std::string& name, std::string& target, const std::string& help) const;
   void required(const std::string& name, std::vector<std::string>& target, const std::string& help) const;
   void text(const std::string& name, std::string& target, const std::string& kind, const std::string& help) const;
-  void repeated(const std::string& name, std::vector<std::string>& target, const std::string& kind, const std::string& help) const;
+  void repeated(const std::string& name, std::vector<std::string>& target, const std::string& kind,
+                const std::string& help) const;
   void flag(const std::string& name, bool& target, const std::string& help) const;
-  void choice(const std::string& name, std::string& target, const std::vector<std::string>& known, const std::string& help) const;
+  void choice(const std::string& name, std::string& target, const std::vector<std::string>& known,
+              const std::string& help) const;
   // Two whole numbers, as in "1920x1080".
-  void pair(const std::string& name, std::optional<Int2>& target, const std::string& form, int low, int high, const std::string& help) const;
+  void pair(const std::string& name, std::optional<Int2>& target, const std::string& form, int low, int high,
+            const std::string& help) const;
 
   // `Target` is int, uint64_t or double, or an optional int or double.
   template <class Target>

@@ -36,25 +36,31 @@ Image read_finite_image(const std::string& path) {
     const auto first = is_used ? std::ranges::find_if(values, is_bad) : values.end();
     if (first == values.end()) continue;
     const auto index = first - values.begin();
-    throw InputError(fmt::format("{}: channel {} has {} non-finite values (NaN or infinite), the first at pixel {},{}", path, name,
-                                 std::ranges::count_if(values, is_bad), index % image.size().x, index / image.size().x));
+    throw InputError(fmt::format("{}: channel {} has {} non-finite values (NaN or infinite), the first at pixel {},{}",
+                                 path, name, std::ranges::count_if(values, is_bad), index % image.size().x,
+                                 index / image.size().x));
   }
   return image;
 }
 
 // What makes the figures mean something other than they seem to.
-void check_match(const Image& reference, const Image& test, const std::string& path, std::vector<std::string>& warnings) {
+void check_match(const Image& reference, const Image& test, const std::string& path,
+                 std::vector<std::string>& warnings) {
   if (test.size().x != reference.size().x || test.size().y != reference.size().y) {
-    throw InputError(fmt::format("{}: its size is {}x{}, but the reference's is {}x{}", path, test.size().x, test.size().y,
-                                 reference.size().x, reference.size().y));
+    throw InputError(fmt::format("{}: its size is {}x{}, but the reference's is {}x{}", path, test.size().x,
+                                 test.size().y, reference.size().x, reference.size().y));
   }
   const auto differ = [&](const char* key) {
-    return reference.header.contains(key) && test.header.contains(key) && reference.header.at(key) != test.header.at(key);
+    return reference.header.contains(key) && test.header.contains(key) &&
+           reference.header.at(key) != test.header.at(key);
   };
   if (differ("scene_hash")) warnings.push_back(path + " and the reference were made from different scenes");
-  if (differ("mode")) warnings.push_back(path + " and the reference are in different modes: real-time images answer to `render --direct`");
+  if (differ("mode"))
+    warnings.push_back(path +
+                       " and the reference are in different modes: real-time images answer to `render --direct`");
   if (reference.header.contains(kDisplayReferredKey) != test.header.contains(kDisplayReferredKey)) {
-    warnings.push_back("only one of " + path + " and the reference holds linear radiance; the other is a display image");
+    warnings.push_back("only one of " + path +
+                       " and the reference holds linear radiance; the other is a display image");
   }
 }
 
@@ -63,7 +69,8 @@ struct Evidence {
   std::vector<double> run_means;
 };
 
-Evidence gather_runs(const Options& options, const Image& reference, Comparator& comparator, std::vector<std::string>& warnings) {
+Evidence gather_runs(const Options& options, const Image& reference, Comparator& comparator,
+                     std::vector<std::string>& warnings) {
   RunAverage average;
   for (const std::string& path : options.tests) {
     Image run = read_finite_image(path);
@@ -71,12 +78,14 @@ Evidence gather_runs(const Options& options, const Image& reference, Comparator&
     std::istringstream stored(header_entry(run, "run_means"));
     const std::vector<double> run_means{std::istream_iterator<double>(stored), {}};
     if (options.tests.size() == 1) return {std::move(run), run_means};
-    if (run_means.size() > 1) warnings.push_back(path + " is itself a mean of runs, so the noise reported is that of such a mean");
+    if (run_means.size() > 1)
+      warnings.push_back(path + " is itself a mean of runs, so the noise reported is that of such a mean");
     comparator.add_run(run);
     average.add(run);
   }
   if (std::set(average.run_means().begin(), average.run_means().end()).size() < options.tests.size()) {
-    warnings.emplace_back("some test images are alike; unless their method has no noise, they are not independent runs");
+    warnings.emplace_back(
+        "some test images are alike; unless their method has no noise, they are not independent runs");
   }
   return {average.image(), average.run_means()};
 }
@@ -93,12 +102,15 @@ ExitStatus run(const Options& options) {
   std::vector<std::string> warnings;
   const Evidence test = gather_runs(options, reference, comparator, warnings);
   for (const std::string& warning : warnings) warn(warning);
-  const bool display = reference.header.contains(kDisplayReferredKey) && test.image.header.contains(kDisplayReferredKey);
-  const Comparison comparison = comparator.judge(device, test.image, test.run_means, display ? DynamicRange::kLow : DynamicRange::kHigh);
+  const bool display =
+      reference.header.contains(kDisplayReferredKey) && test.image.header.contains(kDisplayReferredKey);
+  const Comparison comparison =
+      comparator.judge(device, test.image, test.run_means, display ? DynamicRange::kLow : DynamicRange::kHigh);
 
   Report report = make_report(comparison, reference.size());
   const std::string others = options.tests.size() > 1 ? fmt::format(" and {} more", options.tests.size() - 1) : "";
-  report["subject"] = fmt::format("{}{} against {}", Path(options.tests[0]).filename().string(), others, Path(options.reference).filename().string());
+  report["subject"] = fmt::format("{}{} against {}", Path(options.tests[0]).filename().string(), others,
+                                  Path(options.reference).filename().string());
   report["command"] = options.command_line;
   report["device"] = device.name();
   report["warnings"] = warnings;

@@ -37,7 +37,8 @@ void tell(std::string_view label, std::string_view message) noexcept {
 Progress console_progress() {
   constexpr double kQuietS = 1;
   const double interval_s = on_terminal() ? 0.2 : 5;
-  return [interval_s, clock = Stopwatch(), current = std::string(), next_s = kQuietS](std::string_view task, double done) mutable {
+  return [interval_s, clock = Stopwatch(), current = std::string(), next_s = kQuietS](std::string_view task,
+                                                                                      double done) mutable {
     if (task != current) {
       current = task;
       clock = {};

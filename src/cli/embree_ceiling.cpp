@@ -37,7 +37,8 @@ std::vector<Packet> make_packets(const GBufferView& gbuffer, int first, const st
     const Bsdf<float> bsdf(surface);
     for (size_t i = 0; i < lights.size(); ++i) {
       const LightOffset<float> offset(lights[i], surface.position);
-      if (may_reach(lights[i], surface, false) && attenuation(lights[i], offset) > 0 && bsdf.is_in_front(offset.direction)) {
+      if (may_reach(lights[i], surface, false) && attenuation(lights[i], offset) > 0 &&
+          bsdf.is_in_front(offset.direction)) {
         packets[i].set(lane, surface.shadow_ray(offset.direction, offset.distance_m));
       }
     }

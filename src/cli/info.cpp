@@ -11,7 +11,9 @@
 namespace lightproof {
 namespace {
 
-std::string coordinates(const Double3& v) { return fmt::format("({:.6g}, {:.6g}, {:.6g})", v.x + 0.0, v.y + 0.0, v.z + 0.0); }
+std::string coordinates(const Double3& v) {
+  return fmt::format("({:.6g}, {:.6g}, {:.6g})", v.x + 0.0, v.y + 0.0, v.z + 0.0);
+}
 
 std::string describe_lights(const Scene& scene) {
   std::map<std::string, int> counts;
@@ -29,8 +31,9 @@ std::string describe_camera(const Scene& scene) {
   const SceneCamera& camera = scene.cameras.front();
   const Transform transform = world_from_nodes(scene, 0)[camera.node];
   return fmt::format("at {}, facing {}, {}", coordinates(transform.origin), coordinates(-normalize(transform.z)),
-                     camera.orthographic_height_m > 0 ? fmt::format("orthographic, {:.4g} m high", camera.orthographic_height_m)
-                                                      : fmt::format("fov_y {:.4g}", camera.fov_y_degrees));
+                     camera.orthographic_height_m > 0
+                         ? fmt::format("orthographic, {:.4g} m high", camera.orthographic_height_m)
+                         : fmt::format("fov_y {:.4g}", camera.fov_y_degrees));
 }
 
 ExitStatus run(const std::string& path) {
@@ -41,12 +44,15 @@ ExitStatus run(const std::string& path) {
   line("size", fmt::format("{}x{}", scene.size.x, scene.size.y));
   line("ev100", scene.ev100 ? fmt::to_string(*scene.ev100) : "metered when rendering");
   line("camera", describe_camera(scene));
-  line("triangles", fmt::format("{} in {} instances of {} meshes", scene.triangle_count(), scene.instances.size(), scene.meshes.size()));
+  line("triangles", fmt::format("{} in {} instances of {} meshes", scene.triangle_count(), scene.instances.size(),
+                                scene.meshes.size()));
   if (!bounds.empty()) line("bounds", fmt::format("{} to {} m", coordinates(bounds.low), coordinates(bounds.high)));
   line("materials", fmt::format("{}, with {} textures", scene.materials.size(), scene.textures.size()));
   line("lights", describe_lights(scene));
   if (!scene.light_groups.empty()) line("groups", fmt::to_string(fmt::join(scene.light_groups, ", ")));
-  line("emissive", fmt::format("{} instances", std::ranges::count_if(scene.instances, [&](const Instance& i) { return scene.emits(i); })));
+  line("emissive", fmt::format("{} instances", std::ranges::count_if(scene.instances, [&](const Instance& i) {
+                                 return scene.emits(i);
+                               })));
   if (scene.has_sky()) line("sky", scene.sky.texture == kNone ? "constant" : "image");
   if (scene.duration_s() > 0) line("animation", fmt::format("until {:.4g} s", scene.duration_s()));
   line("hash", scene_hash(scene, 0));

@@ -11,7 +11,9 @@ namespace lightproof {
 namespace {
 
 std::string quote_for_shell(std::string_view word) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@%").find(static_cast<char>(c)) != std::string_view::npos; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-+=.,/:@%").find(static_cast<char>(c)) != std::string_view::npos;
+  };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
@@ -19,7 +21,8 @@ std::string quote_for_shell(std::string_view word) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App program("Lightproof: a reference path tracer, and a measure of how far real-time lighting is from it.", "lightproof");
+  CLI::App program("Lightproof: a reference path tracer, and a measure of how far real-time lighting is from it.",
+                   "lightproof");
   program.set_version_flag("--version", program_version());
   program.require_subcommand(0, 1);
   program.get_formatter()->enable_footer_formatting(false);

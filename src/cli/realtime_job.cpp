@@ -28,14 +28,18 @@ Simulation run_realtime(Workspace& workspace, const RealtimeOptions& options, co
   schedule.seed = workspace.options().seed;
   schedule.end_time_s = workspace.options().time_s;
   megalights::MegaLights method(workspace.on_device(), workspace.opaque_pass(), settings, workspace.ev100());
-  Simulation simulation = simulate(workspace.on_device(), workspace.opaque_pass(), method, schedule, observer, console_progress());
+  Simulation simulation =
+      simulate(workspace.on_device(), workspace.opaque_pass(), method, schedule, observer, console_progress());
 
-  tell(fmt::format("MegaLights: {} x {} frames in {:.2f} s; {:.2f} rays a pixel", schedule.runs, schedule.frames, simulation.seconds,
-                   simulation.costs.per_pixel.at("world_rays")));
+  tell(fmt::format("MegaLights: {} x {} frames in {:.2f} s; {:.2f} rays a pixel", schedule.runs, schedule.frames,
+                   simulation.seconds, simulation.costs.per_pixel.at("world_rays")));
   for (const std::string& warning : simulation.costs.warnings) workspace.warn(warning);
   std::map<std::string, std::string>& header = simulation.image.header;
-  header = {{"method", options.method}, {"preset", options.preset}, {"frames", std::to_string(schedule.frames)},
-            {"fps", fmt::to_string(schedule.frames_per_second)}, {"run_means", fmt::to_string(fmt::join(simulation.run_means, " "))}};
+  header = {{"method", options.method},
+            {"preset", options.preset},
+            {"frames", std::to_string(schedule.frames)},
+            {"fps", fmt::to_string(schedule.frames_per_second)},
+            {"run_means", fmt::to_string(fmt::join(simulation.run_means, " "))}};
   std::vector<std::string> assignments;
   for (const megalights::SettingInfo& info : megalights::setting_table()) {
     assignments.push_back(fmt::format("{}={:g}", info.name, info.value_in(settings)));

@@ -10,7 +10,8 @@ namespace {
 std::string describe(const Render& render) {
   std::string accuracy = "exact";
   if (render.batch_count > 0) {
-    accuracy = fmt::format("{:.0f} sample{} a pixel", render.samples_per_pixel, render.samples_per_pixel > 1 ? "s" : "");
+    accuracy =
+        fmt::format("{:.0f} sample{} a pixel", render.samples_per_pixel, render.samples_per_pixel > 1 ? "s" : "");
     if (render.relative_error) accuracy += fmt::format(", error {:.3g}%", 100 * *render.relative_error);
   }
   return fmt::format("{}; {:.1f} million rays in {:.2f} s", accuracy, render.ray_count / 1e6, render.seconds);
@@ -34,13 +35,16 @@ Render render_reference(Workspace& workspace, const ReferenceOptions& options) {
   static const std::map<std::string, PixelFilter> filters{
       {"center", PixelFilter::kCenter}, {"box", PixelFilter::kBox}, {"gaussian", PixelFilter::kGaussian}};
   const std::string filter = !options.filter.empty() ? options.filter : (options.direct ? "center" : "gaussian");
-  const RenderSettings settings{options.budget, workspace.options().seed, options.bounces.value_or(kUnlimitedBounces), filters.at(filter)};
-  Render render = options.direct ? render_direct(workspace.on_device(), workspace.opaque_pass(), settings, console_progress())
-                                 : render_paths(workspace.on_device(), settings, console_progress());
+  const RenderSettings settings{options.budget, workspace.options().seed, options.bounces.value_or(kUnlimitedBounces),
+                                filters.at(filter)};
+  Render render = options.direct
+                      ? render_direct(workspace.on_device(), workspace.opaque_pass(), settings, console_progress())
+                      : render_paths(workspace.on_device(), settings, console_progress());
   tell("Reference: ", describe(render));
   if (render.missed_target) {
-    workspace.warn(fmt::format("the reference stopped short of its target error of {:g}%, having used up its samples or time",
-                               100 * options.budget.target_error.value_or(kDefaultTargetError)));
+    workspace.warn(
+        fmt::format("the reference stopped short of its target error of {:g}%, having used up its samples or time",
+                    100 * options.budget.target_error.value_or(kDefaultTargetError)));
   }
   record(options, filter, render);
   workspace.stamp(render.image, options.direct ? "direct" : "paths");

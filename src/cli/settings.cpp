@@ -12,7 +12,8 @@ ExitStatus run() {
   const auto text = [](double value) { return value >= 1e9 ? "no limit" : fmt::format("{:g}", value); };
   fmt::print("| Setting | ue5.8 | ue5.7 | unbiased | Meaning |\n| --- | --- | --- | --- | --- |\n");
   for (const megalights::SettingInfo& info : megalights::setting_table()) {
-    fmt::print("| `{}` | {} | {} | {} | {} |\n", info.name, text(info.ue58), text(info.ue57), text(info.neutral.value_or(info.ue58)), info.help);
+    fmt::print("| `{}` | {} | {} | {} | {} |\n", info.name, text(info.ue58), text(info.ue57),
+               text(info.neutral.value_or(info.ue58)), info.help);
   }
   return kDone;
 }

@@ -20,7 +20,8 @@ struct Options {
 
 void describe_run(const Options& options, const Simulation& simulation, Report& report) {
   const RealtimeOptions& realtime = options.realtime;
-  report["subject"] = fmt::format("{} with {}, preset {}", Path(options.scene.scene).filename().string(), realtime.method, realtime.preset);
+  report["subject"] = fmt::format("{} with {}, preset {}", Path(options.scene.scene).filename().string(),
+                                  realtime.method, realtime.preset);
   report["command"] = options.command_line;
   report["method"] = realtime.method;
   report["preset"] = realtime.preset;
@@ -31,7 +32,8 @@ void describe_run(const Options& options, const Simulation& simulation, Report& 
   for (const megalights::SettingInfo& info : megalights::setting_table()) {
     const double value = std::stod(fmt::format("{:.7g}", info.value_in(settings)));
     report["settings"][info.name] = value;
-    if (info.value_in(settings) != info.value_in(megalights::preset(realtime.preset))) report["changed_settings"][info.name] = value;
+    if (info.value_in(settings) != info.value_in(megalights::preset(realtime.preset)))
+      report["changed_settings"][info.name] = value;
   }
   for (const StageTime& time : simulation.stage_times) report["stage_ms"][time.stage] = time.milliseconds;
   report["per_pixel"] = simulation.costs.per_pixel;
@@ -49,9 +51,12 @@ ExitStatus run(const Options& options) {
 
   const Render truth = render_reference(workspace, {.direct = true, .budget = {.target_error = options.target_error}});
   Comparator comparator(truth.image);
-  const Simulation simulation = run_realtime(workspace, options.realtime, [&](const Image& run) { comparator.add_run(run); });
-  const Comparison comparison = comparator.judge(workspace.device(), simulation.image, simulation.run_means, DynamicRange::kHigh);
-  if (mean_luminance(truth.image) == 0) workspace.warn("no direct light reaches what the camera sees, so both images are black");
+  const Simulation simulation =
+      run_realtime(workspace, options.realtime, [&](const Image& run) { comparator.add_run(run); });
+  const Comparison comparison =
+      comparator.judge(workspace.device(), simulation.image, simulation.run_means, DynamicRange::kHigh);
+  if (mean_luminance(truth.image) == 0)
+    workspace.warn("no direct light reaches what the camera sees, so both images are black");
 
   Report report = make_report(comparison, workspace.scene().size);
   describe_run(options, simulation, report);
@@ -75,7 +80,8 @@ ExitStatus run(const Options& options) {
 Action define_study(const Command& command) {
   const auto options = std::make_shared<Options>(Options{.command_line = command.command_line()});
   options->scene.define(command);
-  command.required("-o,--output", options->folder, "A folder for report.html, report.json, reference.exr and realtime.exr");
+  command.required("-o,--output", options->folder,
+                   "A folder for report.html, report.json, reference.exr and realtime.exr");
   options->realtime.define(command);
   command.number("--target-error", options->target_error, 1e-6, 1, "The reference's RMS relative standard error");
   command.examples(

@@ -58,7 +58,9 @@ Accelerator& Workspace::opaque_pass() {
   if (opaque_pass_) return *opaque_pass_;
   if (scene_.has_sky()) warn("direct lighting leaves out the sky: it lights nothing, and is not seen");
   if (scene_.has_emissive_meshes()) warn("in direct lighting, emissive meshes are seen but light nothing");
-  const auto is_see_through = [&](const Instance& i) { return is_cut(scene_.materials[i.material], Cutout::kOpaquePassWithoutMasks); };
+  const auto is_see_through = [&](const Instance& i) {
+    return is_cut(scene_.materials[i.material], Cutout::kOpaquePassWithoutMasks);
+  };
   if (std::ranges::any_of(scene_.instances, is_see_through)) {
     warn("direct lighting leaves out glass and blended surfaces where they are less than half opaque");
   }
@@ -91,7 +93,8 @@ void Workspace::stamp(Image& image, const std::string& mode) const {
 
 void check_not_an_input(const Path& output, const std::set<Path>& inputs) {
   std::error_code missing;
-  if (std::ranges::any_of(inputs, [&](const Path& input) { return std::filesystem::equivalent(output, input, missing); })) {
+  if (std::ranges::any_of(inputs,
+                          [&](const Path& input) { return std::filesystem::equivalent(output, input, missing); })) {
     throw InputError(output.string() + ": is one of the inputs, and will not be overwritten");
   }
 }

@@ -9,10 +9,10 @@ Double3 observer_xyz(double nm) {
   const auto lobe = [nm](double peak_nm, double sharpness_below, double sharpness_above) {
     return std::exp(-0.5 * square((nm - peak_nm) * (nm < peak_nm ? sharpness_below : sharpness_above)));
   };
-  return {0.362 * lobe(442.0, 0.0624, 0.0374) + 1.056 * lobe(599.8, 0.0264, 0.0323) -
-              0.065 * lobe(501.1, 0.0490, 0.0382),
-          0.821 * lobe(568.8, 0.0213, 0.0247) + 0.286 * lobe(530.9, 0.0613, 0.0322),
-          1.217 * lobe(437.0, 0.0845, 0.0278) + 0.681 * lobe(459.0, 0.0385, 0.0725)};
+  return {
+      0.362 * lobe(442.0, 0.0624, 0.0374) + 1.056 * lobe(599.8, 0.0264, 0.0323) - 0.065 * lobe(501.1, 0.0490, 0.0382),
+      0.821 * lobe(568.8, 0.0213, 0.0247) + 0.286 * lobe(530.9, 0.0613, 0.0322),
+      1.217 * lobe(437.0, 0.0845, 0.0278) + 0.681 * lobe(459.0, 0.0385, 0.0725)};
 }
 
 }  // namespace

@@ -60,7 +60,8 @@ double meter_ev100(const Image& image) {
 
 double mean_luminance(const Image& image) {
   const Planes<const float> rgb = image.beauty();
-  return parallel_sum(image.pixel_count(), [&](size_t i) { return luminance(Double3(rgb[i])); }) / static_cast<double>(image.pixel_count());
+  return parallel_sum(image.pixel_count(), [&](size_t i) { return luminance(Double3(rgb[i])); }) /
+         static_cast<double>(image.pixel_count());
 }
 
 }  // namespace lightproof

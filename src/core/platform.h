@@ -3,15 +3,17 @@
 
 // LP_HD marks code that runs on either device.
 //
-// LP_OUTLINE marks a large function of that kind. Packet kernels are compiled once per instruction set and inline
-// all that they call, so that the linker can never swap in a copy built for another one. Internal linkage lets a
-// function stay out of line just as safely.
+// LP_OUTLINE marks a large function of that kind that stays out of line, and LP_OUTLINE_ON_CPU one that is too hot
+// for a GPU to call. CPU kernels are compiled once per instruction set and inline all else that they call, so that
+// the linker can never swap in a copy built for another one. Internal linkage is just as safe.
 #ifdef __CUDACC__
 #define LP_HD __host__ __device__ __forceinline__
-#define LP_OUTLINE __host__ __device__ __forceinline__
+#define LP_OUTLINE [[maybe_unused]] static __host__ __device__ __noinline__
+#define LP_OUTLINE_ON_CPU LP_HD
 #else
 #define LP_HD inline
 #define LP_OUTLINE [[gnu::noinline, gnu::flatten, maybe_unused]] static
+#define LP_OUTLINE_ON_CPU LP_OUTLINE
 #endif
 
 #ifdef __CUDA_ARCH__

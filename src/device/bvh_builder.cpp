@@ -28,9 +28,12 @@ RTCBuildArguments build_arguments(RTCBVH bvh, std::vector<RTCBuildPrimitive>& pr
   arguments.maxLeafSize = kMaxLeafSize;
   arguments.primitives = primitives.data();
   arguments.primitiveCount = arguments.primitiveArrayCapacity = primitives.size();
-  arguments.createNode = [](RTCThreadLocalAllocator allocator, unsigned, void*) -> void* { return new_node(allocator); };
+  arguments.createNode = [](RTCThreadLocalAllocator allocator, unsigned, void*) -> void* {
+    return new_node(allocator);
+  };
   arguments.setNodeChildren = [](void* node, void** children, unsigned count, void*) {
-    for (unsigned i = 0; i < count; ++i) static_cast<BuiltNode*>(node)->children[i] = static_cast<BuiltNode*>(children[i]);
+    for (unsigned i = 0; i < count; ++i)
+      static_cast<BuiltNode*>(node)->children[i] = static_cast<BuiltNode*>(children[i]);
   };
   arguments.setNodeBounds = [](void* node, const RTCBounds** bounds, unsigned count, void*) {
     for (unsigned i = 0; i < count; ++i) {

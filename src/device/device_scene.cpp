@@ -98,13 +98,15 @@ void DeviceScene::choose_and_bake_instances() {
         baked_positions_[i].emplace_back(pose_.render_from_instance[i].point(Double3(p)));
       }
     }
-    point_at(view, mesh, baked_positions_[i], [](const auto& values) { return values.empty() ? nullptr : values.data(); });
+    point_at(view, mesh, baked_positions_[i],
+             [](const auto& values) { return values.empty() ? nullptr : values.data(); });
   });
 }
 
 void DeviceScene::upload_textures() {
   for (const Texture& texture : scene_->textures) {
-    textures_.push_back({texture.size, share(texture.bytes), share(byte_decoding_table(texture.srgb)), share(texture.floats)});
+    textures_.push_back(
+        {texture.size, share(texture.bytes), share(byte_decoding_table(texture.srgb)), share(texture.floats)});
   }
   view_.textures = share(textures_);
 }

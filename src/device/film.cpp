@@ -59,7 +59,7 @@ Image Film::develop_sums(bool with_indirect_layers) const {
   Image image(view_.tiling.size);
   const Buffer<float> plane = device_.allocate<float>(image.pixel_count());
   const auto read_channel = [&](std::span<float> out, int channel, Divisor divisor) {
-    device_.launch(static_cast<int>(plane.size()), DevelopChannel{view_, channel, divisor, plane.data()});
+    device_.launch(view_.tiling.padded_count(), DevelopChannel{view_, channel, divisor, plane.data()});
     plane.read_into(out);
   };
   const auto read_layer = [&](const std::string& name, int channel, Divisor divisor = Divisor::kSamples) {

@@ -73,14 +73,15 @@ struct FilmView {
   int batch_count = 0;  // finished so far
 
   LP_HD FilmPixel pixel(int index) const {
-    return FilmPixel(sums + static_cast<ptrdiff_t>(index / kTilePixels) * channel_count * kTilePixels + index % kTilePixels);
+    return FilmPixel(sums + static_cast<ptrdiff_t>(index / kTilePixels) * channel_count * kTilePixels +
+                     index % kTilePixels);
   }
 
   // Turns a sum of squared deviations into the variance of the mean.
   LP_HD double variance_scale() const { return 1 / (static_cast<double>(batch_count) * (batch_count - 1)); }
 };
 
-// Kernel, for each pixel in rows: one channel of the finished image.
+// Kernel, for each pixel: one channel of the finished image, written in rows.
 struct DevelopChannel {
   enum class Divisor : uint8_t { kOne, kSamples, kHits, kBatchPairs };
 
@@ -89,14 +90,16 @@ struct DevelopChannel {
   Divisor divisor = Divisor::kOne;
   float* out = nullptr;
 
-  LP_HD void operator()(int i) const {
-    const int index = film.tiling.index({i % film.tiling.size.x, i / film.tiling.size.x});
+  LP_HD void operator()(int index) const {
+    const Int2 p = film.tiling.pixel(index);
+    if (!film.tiling.contains(p)) return;
     const FilmPixel pixel = film.pixel(index);
     double value = pixel[channel];
-    if (divisor == Divisor::kSamples) value /= static_cast<double>(film.batch_size[index / kTilePixels]) * film.batch_count;
+    if (divisor == Divisor::kSamples)
+      value /= static_cast<double>(film.batch_size[index / kTilePixels]) * film.batch_count;
     if (divisor == Divisor::kHits) value /= max(pixel[kHitCount], 1.0);
     if (divisor == Divisor::kBatchPairs) value *= film.variance_scale();
-    out[i] = static_cast<float>(value);
+    out[p.y * film.tiling.size.x + p.x] = static_cast<float>(value);
   }
 };
 
@@ -121,7 +124,8 @@ struct MeasureTile {
       const double value = luminance(pixel.rgb(kBatchMean)) +
                            (exact_luminance != nullptr ? exact_luminance[p.y * film.tiling.size.x + p.x] : 0);
       error.luminance += value;
-      error.relative_variance += pixel[kBatchSquares + 3] * film.variance_scale() / relative_error_scale(value, mean_luminance);
+      error.relative_variance +=
+          pixel[kBatchSquares + 3] * film.variance_scale() / relative_error_scale(value, mean_luminance);
     }
     out[tile] = error;
   }

@@ -14,9 +14,13 @@ struct GeometrySet {
   Cutout cutout = Cutout::kMasks;
 
   const InstanceView& view(int instance) const { return scene->host_instances()[instance]; }
-  bool is_cut(int instance) const { return lightproof::is_cut(scene->scene().materials[view(instance).material], cutout); }
+  bool is_cut(int instance) const {
+    return lightproof::is_cut(scene->scene().materials[view(instance).material], cutout);
+  }
   // Instances with the same key can share one hierarchy in object space.
-  std::pair<int, bool> shape_key(int instance) const { return {scene->scene().instances[instance].mesh, is_cut(instance)}; }
+  std::pair<int, bool> shape_key(int instance) const {
+    return {scene->scene().instances[instance].mesh, is_cut(instance)};
+  }
 };
 
 }  // namespace lightproof

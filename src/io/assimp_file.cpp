@@ -16,12 +16,14 @@ namespace {
 // Notes which files Assimp reads, and which it wants but cannot have: it carries on without a missing .mtl.
 class WatchedFiles final : public Assimp::IOSystem {
  public:
-  bool Exists(const char* name) const override { return disk_.Exists(name); }
+  explicit WatchedFiles(Path model) : model_(std::move(model)) {}
+
+  bool Exists(const char* name) const override { return disk_.Exists(locate(name).c_str()); }
   char getOsSeparator() const override { return disk_.getOsSeparator(); }
   void Close(Assimp::IOStream* stream) override { disk_.Close(stream); }
   Assimp::IOStream* Open(const char* name, const char* mode) override {
-    Assimp::IOStream* stream = disk_.Open(name, mode);
-    if (stream != nullptr) opened.insert(name);
+    Assimp::IOStream* stream = disk_.Open(locate(name).c_str(), mode);
+    if (stream != nullptr) opened.insert(locate(name));
     if (extension_of(name) == ".mtl") {
       if (stream == nullptr && missing_library.empty()) missing_library = name;
       found_library = found_library || stream != nullptr;
@@ -34,6 +36,14 @@ class WatchedFiles final : public Assimp::IOSystem {
   bool found_library = false;
 
  private:
+  // Assimp puts the model's folder before a glTF buffer's URI, and does not decode it.
+  Path locate(const std::string& name) const {
+    const size_t folder_length = model_.string().size() - model_.filename().string().size();
+    if (!is_gltf(model_) || name == model_.string() || name.size() <= folder_length) return name;
+    return resolve_beside(model_, decode_uri(name.substr(folder_length)));
+  }
+
+  Path model_;
   Assimp::DefaultIOSystem disk_;
 };
 
@@ -71,16 +81,18 @@ void convert_attributes(const aiMesh& source, bool srgb_colors, Mesh& mesh) {
 
 AssimpFile::AssimpFile(const Path& file, const ImportTarget& target) : file_(file), scene_(&target.scene) {
   if (!std::filesystem::is_regular_file(file)) throw InputError(file.string() + ": there is no such file");
-  auto* files = new WatchedFiles;  // the importer owns it
+  auto* files = new WatchedFiles(file);  // the importer owns it
   importer_.SetIOHandler(files);
   importer_.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
   unsigned steps = aiProcess_Triangulate | aiProcess_ValidateDataStructure;
   if (extension_of(file) == ".fbx") steps |= aiProcess_GlobalScale;
   contents_ = importer_.ReadFile(file.string(), steps);
-  if (contents_ == nullptr) throw InputError(fmt::format("{}: cannot be read: {}", file.string(), importer_.GetErrorString()));
+  if (contents_ == nullptr)
+    throw InputError(fmt::format("{}: cannot be read: {}", file.string(), importer_.GetErrorString()));
   if (target.needs_materials && !files->missing_library.empty() && !files->found_library) {
-    throw InputError(fmt::format("{}: its material library {} is missing. Restore it, or give the object a \"material\" in a scene file.",
-                                 file.string(), files->missing_library));
+    throw InputError(fmt::format(
+        "{}: its material library {} is missing. Restore it, or give the object a \"material\" in a scene file.",
+        file.string(), files->missing_library));
   }
   scene_->files.merge(files->opened);
 }
@@ -102,8 +114,7 @@ int AssimpFile::mesh(unsigned index) {
   if (mesh.triangles.size() < source.mNumFaces || source.mNumFaces == 0) warn("points and lines");
   if (mesh.triangles.empty()) return kNone;
   try {
-    const std::string extension = extension_of(file_);
-    convert_attributes(source, extension != ".gltf" && extension != ".glb", mesh);
+    convert_attributes(source, !is_gltf(file_), mesh);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: mesh \"{}\": {}", file_.string(), source.mName.C_Str(), error.what()));
   }

@@ -27,43 +27,54 @@ class Importer {
   }
 
  private:
-  void warn(const std::string& message) const { target_.scene.warnings.insert(path_.filename().string() + ": " + message); }
+  void warn(const std::string& message) const {
+    target_.scene.warnings.insert(path_.filename().string() + ": " + message);
+  }
 
   int material(unsigned index) {
     if (!target_.needs_materials) return kNone;
     const auto [entry, is_new] = materials_.try_emplace(index);
-    if (is_new) entry->second = append(target_.scene.materials, convert_material(file_.contents(), index, path_, target_));
+    if (is_new)
+      entry->second = append(target_.scene.materials, convert_material(file_.contents(), index, path_, target_));
     return entry->second;
   }
 
   void add_node(const aiNode& source, int parent, int depth) {
-    if (depth > kMaxNesting) throw InputError(fmt::format("{}: nodes nest deeper than the limit of {}", path_.string(), kMaxNesting));
+    if (depth > kMaxNesting)
+      throw InputError(fmt::format("{}: nodes nest deeper than the limit of {}", path_.string(), kMaxNesting));
     const aiMatrix4x4& m = source.mTransformation;
-    const int node = append(model_.nodes, {.parent = parent,
-                                           .fixed = {{m.a1, m.b1, m.c1}, {m.a2, m.b2, m.c2}, {m.a3, m.b3, m.c3}, {m.a4, m.b4, m.c4}}});
+    const int node = append(
+        model_.nodes,
+        {.parent = parent, .fixed = {{m.a1, m.b1, m.c1}, {m.a2, m.b2, m.c2}, {m.a3, m.b3, m.c3}, {m.a4, m.b4, m.c4}}});
     nodes_by_name_.emplace(source.mName.C_Str(), node);
     for (const unsigned index : std::span(source.mMeshes, source.mNumMeshes)) {
       const int mesh = file_.mesh(index);
-      if (mesh != kNone) model_.instances.push_back({mesh, material(file_.contents().mMeshes[index]->mMaterialIndex), node});
+      if (mesh != kNone)
+        model_.instances.push_back({mesh, material(file_.contents().mMeshes[index]->mMaterialIndex), node});
     }
     for (const aiNode* child : std::span(source.mChildren, source.mNumChildren)) add_node(*child, node, depth + 1);
   }
 
   // Assimp ties lights and cameras to nodes by name, each with axes of its own.
   int add_viewpoint(const aiString& name, const Double3& direction, const Double3& up) {
-    return append(model_.nodes, {.parent = nodes_by_name_.at(name.C_Str()), .rotation = Track::constant(aim(direction, up))});
+    return append(model_.nodes,
+                  {.parent = nodes_by_name_.at(name.C_Str()), .rotation = Track::constant(aim(direction, up))});
   }
 
   void add_light(const aiLight& source) {
-    if (source.mType != aiLightSource_POINT && source.mType != aiLightSource_SPOT && source.mType != aiLightSource_DIRECTIONAL) {
-      warn(fmt::format("the light \"{}\" is not rendered: only point, spot and directional lights are read", source.mName.C_Str()));
+    if (source.mType != aiLightSource_POINT && source.mType != aiLightSource_SPOT &&
+        source.mType != aiLightSource_DIRECTIONAL) {
+      warn(fmt::format("the light \"{}\" is not rendered: only point, spot and directional lights are read",
+                       source.mName.C_Str()));
       return;
     }
     warn("FBX lights have no unit; an intensity of 100 is taken as 1 cd, or 1 lux");
     Light light{.intensity = max(Rgb(source.mColorDiffuse.r, source.mColorDiffuse.g, source.mColorDiffuse.b), Rgb())};
     if (source.mType == aiLightSource_DIRECTIONAL) light.shape = LightShape::kDirectional;
     if (source.mType == aiLightSource_SPOT) set_cone(light, source.mAngleInnerCone / 2, source.mAngleOuterCone / 2);
-    model_.lights.push_back({source.mName.C_Str(), add_viewpoint(source.mName, to_double3(source.mDirection), to_double3(source.mUp)), light});
+    model_.lights.push_back({source.mName.C_Str(),
+                             add_viewpoint(source.mName, to_double3(source.mDirection), to_double3(source.mUp)),
+                             light});
   }
 
   void add_camera(const aiCamera& source) {

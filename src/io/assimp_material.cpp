@@ -39,8 +39,11 @@ class MaterialReader {
     aiString name;
     unsigned uv_set = 0;
     std::array<aiTextureMapMode, 3> modes{};
-    if (source_.GetTexture(type, 0, &name, nullptr, &uv_set, nullptr, nullptr, modes.data()) != AI_SUCCESS) return false;
-    const auto wrap = [](aiTextureMapMode mode) { return mode == aiTextureMapMode_Clamp ? Wrap::kClamp : Wrap::kRepeat; };
+    if (source_.GetTexture(type, 0, &name, nullptr, &uv_set, nullptr, nullptr, modes.data()) != AI_SUCCESS)
+      return false;
+    const auto wrap = [](aiTextureMapMode mode) {
+      return mode == aiTextureMapMode_Clamp ? Wrap::kClamp : Wrap::kRepeat;
+    };
     aiUVTransform t;
     source_.Get(AI_MATKEY_UVTRANSFORM(type, 0), t);
     binding = {.texture = target_.textures.request(locate(name.C_Str()), encoding),
@@ -62,7 +65,8 @@ class MaterialReader {
     const aiTexture* embedded = contents_.GetEmbeddedTexture(name.c_str());
     if (embedded != nullptr && embedded->mHeight == 0) {
       return {fmt::format("{}#{}.{}", file_.string(), name, embedded->achFormatHint),
-              {reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth}, place_};
+              {reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth},
+              place_};
     }
     // Exporters often write a path on the author's machine, and the image travels beside the model.
     const Path stated = resolve_beside(file_, name);
@@ -80,7 +84,8 @@ class MaterialReader {
 void read_textures(const MaterialReader& in, Material& material) {
   // A map stands in for its colour, as modelling programs have it.
   if (in.bind(material[Slot::kBaseColor], aiTextureType_DIFFUSE, Encoding::kSrgb)) material.base_color = Rgb(1);
-  if (in.bind(material[Slot::kEmission], aiTextureType_EMISSIVE, Encoding::kSrgb) && max_component(material.emission) == 0) {
+  if (in.bind(material[Slot::kEmission], aiTextureType_EMISSIVE, Encoding::kSrgb) &&
+      max_component(material.emission) == 0) {
     material.emission = Rgb(1);
   }
   if (in.bind(material[Slot::kRoughness], aiTextureType_DIFFUSE_ROUGHNESS, Encoding::kLinear)) material.roughness = 1;
@@ -114,9 +119,9 @@ Material convert_material(const aiScene& contents, unsigned index, const Path& f
   const bool made_up = ply || contents.mMaterials[index]->GetName() == aiString(AI_DEFAULT_MATERIAL_NAME);
   const MaterialReader in(contents, index, file, target);
   if (made_up) {
-    const bool coloured = std::ranges::any_of(std::span(contents.mMeshes, contents.mNumMeshes), [&](const aiMesh* mesh) {
-      return mesh->mMaterialIndex == index && mesh->HasVertexColors(0);
-    });
+    const bool coloured = std::ranges::any_of(
+        std::span(contents.mMeshes, contents.mNumMeshes),
+        [&](const aiMesh* mesh) { return mesh->mMaterialIndex == index && mesh->HasVertexColors(0); });
     if (coloured) material.base_color = Rgb(1);
     material.set_specular(0);
     read_textures(in, material);

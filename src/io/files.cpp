@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <fstream>
 
@@ -28,6 +29,18 @@ std::string read_file(const Path& path) {
 Path resolve_beside(const Path& file, std::string relative) {
   std::ranges::replace(relative, '\\', '/');
   return file.parent_path() / relative;
+}
+
+std::string decode_uri(const std::string& uri) {
+  std::string name;
+  for (size_t i = 0; i < uri.size(); ++i) {
+    unsigned char byte = 0;
+    const bool escape =
+        uri[i] == '%' && i + 2 < uri.size() && std::from_chars(&uri[i + 1], &uri[i + 3], byte, 16).ptr == &uri[i + 3];
+    name += escape ? static_cast<char>(byte) : uri[i];
+    if (escape) i += 2;
+  }
+  return name;
 }
 
 std::string extension_of(const Path& path) { return OIIO::Strutil::lower(path.extension().string()); }

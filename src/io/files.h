@@ -16,6 +16,9 @@ std::string read_file(const Path& path);
 // A path written inside `file`, perhaps on Windows.
 Path resolve_beside(const Path& file, std::string relative);
 
+// Turns each "%20" and the like into its byte.
+std::string decode_uri(const std::string& uri);
+
 // With its dot, in lower case.
 std::string extension_of(const Path& path);
 

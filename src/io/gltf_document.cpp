@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <assimp/Base64.hpp>
-#include <charconv>
 #include <cstring>
 
 namespace lightproof {
@@ -37,17 +36,7 @@ std::string split_container(const Path& file, std::map<int, std::string>& buffer
   return json;
 }
 
-Path file_at(const JsonValue& uri) {
-  const std::string text = uri.text();
-  std::string name;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const bool escape = text[i] == '%' && i + 2 < text.size() && std::from_chars(&text[i + 1], &text[i + 3], byte, 16).ptr == &text[i + 3];
-    name += escape ? static_cast<char>(byte) : text[i];
-    if (escape) i += 2;
-  }
-  return resolve_beside(uri.file(), name);
-}
+Path file_at(const JsonValue& uri) { return resolve_beside(uri.file(), decode_uri(uri.text())); }
 
 bool is_data_uri(const JsonValue& uri) { return uri && uri.text().starts_with("data:"); }
 
@@ -60,7 +49,8 @@ std::string read_uri(const JsonValue& uri) {
 
 template <class T>
 double load_component(const char* bytes) {
-  if constexpr (std::is_integral_v<T>) return max(static_cast<double>(load<T>(bytes)) / std::numeric_limits<T>::max(), -1.0);
+  if constexpr (std::is_integral_v<T>)
+    return max(static_cast<double>(load<T>(bytes)) / std::numeric_limits<T>::max(), -1.0);
   return load<T>(bytes);
 }
 
@@ -88,17 +78,22 @@ std::vector<KeyValue> GltfDocument::read_accessor(const JsonValue& index, size_t
   accessor["type"].choice({width == 1 ? "SCALAR" : fmt::format("VEC{}", width)});
   // Integers appear here only as normalised rotations.
   static const std::map<int, std::pair<size_t, double (*)(const char*)>> component_types{
-      {5120, {1, load_component<int8_t>}},  {5121, {1, load_component<uint8_t>}}, {5122, {2, load_component<int16_t>}},
-      {5123, {2, load_component<uint16_t>}}, {5126, {4, load_component<float>}}};
+      {5120, {1, load_component<int8_t>}},
+      {5121, {1, load_component<uint8_t>}},
+      {5122, {2, load_component<int16_t>}},
+      {5123, {2, load_component<uint16_t>}},
+      {5126, {4, load_component<float>}}};
   const auto type = component_types.find(accessor["componentType"].integer(0, kMaxInt));
   if (type == component_types.end()) accessor["componentType"].fail("is not a type that glTF allows here");
   const auto [component_size, read] = type->second;
 
   const std::string_view bytes = buffer_view(accessor["bufferView"]);
-  const size_t stride = root_["bufferViews"][accessor["bufferView"]]["byteStride"].integer(1, 252, width * component_size);
+  const size_t stride =
+      root_["bufferViews"][accessor["bufferView"]]["byteStride"].integer(1, 252, width * component_size);
   const size_t offset = accessor["byteOffset"].integer(0, kMaxInt, 0);
   const size_t count = accessor["count"].integer(1, kMaxInt);
-  if (offset + (count - 1) * stride + width * component_size > bytes.size()) accessor.fail("runs past the end of its buffer view");
+  if (offset + (count - 1) * stride + width * component_size > bytes.size())
+    accessor.fail("runs past the end of its buffer view");
   std::vector<KeyValue> elements(count);
   for (size_t i = 0; i < count * width; ++i) {
     const double value = read(&bytes[offset + i / width * stride + i % width * component_size]);

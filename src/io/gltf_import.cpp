@@ -13,11 +13,18 @@ namespace {
 constexpr int kMaxIndex = std::numeric_limits<int>::max();
 
 bool is_rendered(const std::string& extension) {
-  static const std::set<std::string> rendered{
-      "EXT_mesh_gpu_instancing", "EXT_texture_webp", "KHR_draco_mesh_compression", "KHR_lights_punctual",
-      "KHR_materials_clearcoat", "KHR_materials_diffuse_transmission", "KHR_materials_emissive_strength",
-      "KHR_materials_ior", "KHR_materials_specular", "KHR_materials_transmission", "KHR_materials_volume",
-      "KHR_texture_transform"};
+  static const std::set<std::string> rendered{"EXT_mesh_gpu_instancing",
+                                              "EXT_texture_webp",
+                                              "KHR_draco_mesh_compression",
+                                              "KHR_lights_punctual",
+                                              "KHR_materials_clearcoat",
+                                              "KHR_materials_diffuse_transmission",
+                                              "KHR_materials_emissive_strength",
+                                              "KHR_materials_ior",
+                                              "KHR_materials_specular",
+                                              "KHR_materials_transmission",
+                                              "KHR_materials_volume",
+                                              "KHR_texture_transform"};
   return rendered.contains(extension);
 }
 
@@ -69,14 +76,16 @@ SceneCamera read_camera(const JsonValue& source, int node) {
 
 class Importer {
  public:
-  Importer(const Path& path, const ImportTarget& target) : path_(path), target_(target), document_(path), root_(document_.root()) {}
+  Importer(const Path& path, const ImportTarget& target)
+      : path_(path), target_(target), document_(path), root_(document_.root()) {}
 
   Model run() {
     check_extensions();
     target_.scene.files.insert(path_);
     const JsonValue scenes = root_["scenes"];
     if (scenes.size() == 0) scenes.fail("the file has no scene");
-    const std::vector<JsonValue> roots = (root_["scene"] ? scenes[root_["scene"]] : scenes.items().front())["nodes"].items();
+    const std::vector<JsonValue> roots =
+        (root_["scene"] ? scenes[root_["scene"]] : scenes.items().front())["nodes"].items();
     for (const JsonValue& index : roots) add_node(index, kNone, 0);
     for (const JsonValue& animation : root_["animations"].items()) add_animation(animation);
 
@@ -131,7 +140,8 @@ class Importer {
       channel["target"]["path"].choice({"translation", "rotation", "scale"});
       Node& node = model_.nodes[found->second];
       Track& track = property == "rotation" ? node.rotation : (property == "scale" ? node.scale : node.translation);
-      if (!track.varies()) track = read_track(animation["samplers"][channel["sampler"]], property == "rotation" ? 4 : 3);
+      if (!track.varies())
+        track = read_track(animation["samplers"][channel["sampler"]], property == "rotation" ? 4 : 3);
     }
   }
 
@@ -151,10 +161,12 @@ class Importer {
   std::vector<int> mesh_places(const JsonValue& source, int node) {
     const JsonValue attributes = source["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
     std::vector<int> places;
-    for (const auto& [name, track] : {std::pair{"TRANSLATION", &Node::translation}, {"ROTATION", &Node::rotation}, {"SCALE", &Node::scale}}) {
+    for (const auto& [name, track] :
+         {std::pair{"TRANSLATION", &Node::translation}, {"ROTATION", &Node::rotation}, {"SCALE", &Node::scale}}) {
       if (!attributes[name]) continue;
       const std::vector<KeyValue> values = document_.read_accessor(attributes[name], track == &Node::rotation ? 4 : 3);
-      if (values.size() > kMaxInstances) attributes[name].fail(fmt::format("exceeds the limit of {} instances", kMaxInstances));
+      if (values.size() > kMaxInstances)
+        attributes[name].fail(fmt::format("exceeds the limit of {} instances", kMaxInstances));
       if (!places.empty() && places.size() != values.size()) attributes.fail("differ in their numbers of instances");
       for (size_t i = 0; i < values.size(); ++i) {
         if (i == places.size()) places.push_back(append(model_.nodes, {.parent = node}));
@@ -178,12 +190,19 @@ class Importer {
   void add_meshes(const JsonValue& index, const aiNode& twin, AssimpFile& file) {
     const JsonValue source = root_["nodes"][index];
     const std::vector<JsonValue> children = source["children"].items();
-    const std::vector<JsonValue> primitives = source["mesh"] ? root_["meshes"][source["mesh"]]["primitives"].items() : std::vector<JsonValue>();
-    if (primitives.size() != twin.mNumMeshes || children.size() != twin.mNumChildren) source.fail("its mesh could not be read");
+    const std::vector<JsonValue> primitives =
+        source["mesh"] ? root_["meshes"][source["mesh"]]["primitives"].items() : std::vector<JsonValue>();
+    if (primitives.size() != twin.mNumMeshes || children.size() != twin.mNumChildren)
+      source.fail("its mesh could not be read");
     const std::vector<int> places = mesh_places(source, nodes_.at(index.integer(0, kMaxIndex)));
     for (size_t i = 0; i < primitives.size(); ++i) {
       const int mesh = file.mesh(twin.mMeshes[i]);
       if (mesh == kNone) continue;
+      // Assimp leaves alpha at zero for colours that have none.
+      const JsonValue colors = primitives[i]["attributes"]["COLOR_0"];
+      if (colors && root_["accessors"][colors]["type"].text() == "VEC3") {
+        for (Float4& color : target_.scene.meshes[mesh].colors) color.w = 1;
+      }
       const int surface = material(primitives[i]["material"]);
       for (const int place : places) model_.instances.push_back({mesh, surface, place});
     }

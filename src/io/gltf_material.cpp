@@ -38,7 +38,8 @@ struct TextureReader {
     if (texture["sampler"]) {
       constexpr int kNearest = 9728;
       const JsonValue sampler = document.root()["samplers"][texture["sampler"]];
-      binding.filter = {read_wrap(sampler["wrapS"]), read_wrap(sampler["wrapT"]), sampler["magFilter"].number({}, 0) == kNearest};
+      binding.filter = {read_wrap(sampler["wrapS"]), read_wrap(sampler["wrapT"]),
+                        sampler["magFilter"].number({}, 0) == kNearest};
     }
     const JsonValue transform = info["extensions"]["KHR_texture_transform"];
     binding.uv_set = (transform["texCoord"] ? transform : info)["texCoord"].integer(0, kMaxUvSets - 1, 0);
@@ -89,7 +90,8 @@ void read_extensions(const JsonValue& extensions, const TextureReader& texture, 
 Material read_gltf_material(const JsonValue& source, GltfDocument& document, TextureLibrary& textures) {
   const TextureReader texture{document, textures};
   const JsonValue pbr = source["pbrMetallicRoughness"];
-  const std::vector<double> color = pbr["baseColorFactor"] ? pbr["baseColorFactor"].numbers(4, kNotNegative) : std::vector<double>(4, 1);
+  const std::vector<double> color =
+      pbr["baseColorFactor"] ? pbr["baseColorFactor"].numbers(4, kNotNegative) : std::vector<double>(4, 1);
   Material material{.base_color = Rgb(Double3(color[0], color[1], color[2])),
                     .metallic = unit_factor(pbr["metallicFactor"], 1),
                     .roughness = unit_factor(pbr["roughnessFactor"], 1),

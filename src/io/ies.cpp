@@ -19,7 +19,8 @@ constexpr int kMaxAngles = 3601;
 // The numbers that follow the TILT line, however they are spread over lines.
 class NumberReader {
  public:
-  NumberReader(Path file, std::string_view text, size_t offset) : file_(std::move(file)), text_(text), offset_(offset) {}
+  NumberReader(Path file, std::string_view text, size_t offset)
+      : file_(std::move(file)), text_(text), offset_(offset) {}
 
   float number(const char* what) {
     constexpr std::string_view kSeparators = " \t\r\n,\x1a";
@@ -133,7 +134,8 @@ float tabulate(Photometry type, const std::vector<float>& vertical, const PlaneM
     horizontal.push_back(angle);
     peak = max(peak, std::ranges::max(values));
   }
-  profile.table = {static_cast<float>(type), static_cast<float>(vertical.size()), static_cast<float>(horizontal.size())};
+  profile.table = {static_cast<float>(type), static_cast<float>(vertical.size()),
+                   static_cast<float>(horizontal.size())};
   profile.table.insert(profile.table.end(), vertical.begin(), vertical.end());
   profile.table.insert(profile.table.end(), horizontal.begin(), horizontal.end());
 
@@ -141,13 +143,14 @@ float tabulate(Photometry type, const std::vector<float>& vertical, const PlaneM
     if (type == Photometry::kTypeB) return 1.0;
     return type == Photometry::kTypeC ? std::sin(angle) : std::cos(angle);
   });
-  const std::vector<double> plane_weights = tent_integrals(horizontal, type == Photometry::kTypeC ? 0 : -180, 360, [&](double angle) {
-    return type == Photometry::kTypeB ? std::cos(angle) : 1.0;
-  });
+  const std::vector<double> plane_weights =
+      tent_integrals(horizontal, type == Photometry::kTypeC ? 0 : -180, 360,
+                     [&](double angle) { return type == Photometry::kTypeB ? std::cos(angle) : 1.0; });
   for (size_t plane = 0; plane < horizontal.size(); ++plane) {
     const std::vector<float>& values = planes.at(horizontal[plane]);
     for (const float value : values) profile.table.push_back(value / peak);
-    profile.solid_angle += plane_weights[plane] * std::inner_product(values.begin(), values.end(), row_weights.begin(), 0.0) / peak;
+    profile.solid_angle +=
+        plane_weights[plane] * std::inner_product(values.begin(), values.end(), row_weights.begin(), 0.0) / peak;
   }
   return peak;
 }
@@ -158,7 +161,8 @@ NumberReader skip_keywords(const Path& file, std::string_view text, IesProfile& 
     end = std::min(text.find_first_of("\r\n", start), text.size());
     OIIO::string_view line(text.data() + start, end - start);
     OIIO::Strutil::parse_prefix(line, "\xef\xbb\xbf");
-    if (!OIIO::Strutil::iequals(OIIO::Strutil::parse_word(line), "TILT") || !OIIO::Strutil::parse_char(line, '=')) continue;
+    if (!OIIO::Strutil::iequals(OIIO::Strutil::parse_word(line), "TILT") || !OIIO::Strutil::parse_char(line, '='))
+      continue;
     const std::string tilt = OIIO::Strutil::strip(line);
     NumberReader in(file, text, end);
     if (OIIO::Strutil::iequals(tilt, "INCLUDE")) {
@@ -211,7 +215,8 @@ IesProfile parse_ies(const Path& file, std::string_view text) {
 
 double IesProfile::tilt_factor(double degrees) const {
   if (tilt_factors.size() < 2) return tilt_factors.empty() ? 1 : tilt_factors[0];
-  const int i = find_interval(tilt_degrees.data(), static_cast<int>(tilt_degrees.size()) - 1, static_cast<float>(degrees));
+  const int i =
+      find_interval(tilt_degrees.data(), static_cast<int>(tilt_degrees.size()) - 1, static_cast<float>(degrees));
   const double t = clamp((degrees - tilt_degrees[i]) / (tilt_degrees[i + 1] - tilt_degrees[i]), 0.0, 1.0);
   return mix<double>(tilt_factors[i], tilt_factors[i + 1], t);
 }

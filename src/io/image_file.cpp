@@ -96,7 +96,9 @@ std::string encode_display_image(const Image& image, const std::string& extensio
 
   OIIO::Filesystem::IOVecOutput bytes;
   const auto out = OIIO::ImageOutput::create(extension, &bytes);
-  require(out->open("memory." + extension, spec) && out->write_image(OIIO::TypeDesc::FLOAT, pixels.data()) && out->close(), *out);
+  require(
+      out->open("memory." + extension, spec) && out->write_image(OIIO::TypeDesc::FLOAT, pixels.data()) && out->close(),
+      *out);
   return {bytes.buffer().begin(), bytes.buffer().end()};
 }
 
@@ -107,7 +109,8 @@ Image tone_map(const Image& image, double ev100, const std::string& layer_name) 
   const Planes<float> display = result.add_layer(layer::kBeauty);
   parallel_for(image.pixel_count(), [&](size_t i) {
     for (int c = 0; c < 3; ++c) {
-      display.channels[c][i] = linear_to_srgb(saturate(aces_curve(clamp(radiance.channels[c][i] * exposure, 0.0f, 100.0f))));
+      display.channels[c][i] =
+          linear_to_srgb(saturate(aces_curve(clamp(radiance.channels[c][i] * exposure, 0.0f, 100.0f))));
     }
   });
   return result;

@@ -16,12 +16,14 @@ class ImageReader {
   explicit ImageReader(const Path& name, std::string_view embedded = {})
       : name_(name.string()), memory_(embedded.data(), embedded.size()) {
     if (embedded.empty() && !std::filesystem::is_regular_file(name)) fail("there is no such file");
-    // Otherwise a truncated file can come back padded with grey.
-    OIIO::attribute("imageinput:strict", 1);
     OIIO::ImageSpec options;
     options.attribute("oiio:UnassociatedAlpha", 1);
-    input_ = OIIO::ImageInput::open(name_, &options, embedded.empty() ? nullptr : &memory_);
+    input_ = embedded.empty() ? OIIO::ImageInput::open(name_, &options)
+                              : OIIO::ImageInput::create(extension_of(name).substr(1));
     if (input_ == nullptr) fail(OIIO::geterror());
+    OIIO::ImageSpec opened;
+    if (!embedded.empty() && !(input_->set_ioproxy(&memory_) && input_->open(name_, opened, options)))
+      fail(input_->geterror());
     if (std::max({spec().width, spec().height, spec().full_width, spec().full_height}) > kMaxImageSide) {
       fail("it is larger than the limit of " + std::to_string(kMaxImageSide) + " pixels a side");
     }
@@ -35,13 +37,18 @@ class ImageReader {
   template <class T>
   std::vector<T> read() const {
     std::vector<T> values(spec().image_pixels() * spec().nchannels);
-    if (!input_->read_image(0, 0, 0, spec().nchannels, OIIO::TypeDescFromC<T>::value(), values.data())) {
+    // A truncated JPEG "succeeds", padded with grey, but leaves an error behind.
+    input_->geterror();
+    if (!input_->read_image(0, 0, 0, spec().nchannels, OIIO::TypeDescFromC<T>::value(), values.data()) ||
+        input_->has_error()) {
       fail(input_->geterror());
     }
     return values;
   }
 
-  [[noreturn]] void fail(const std::string& cause) const { throw InputError(name_ + ": cannot be read as an image: " + cause); }
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw InputError(name_ + ": cannot be read as an image: " + cause);
+  }
 
  private:
   std::string name_;

@@ -20,7 +20,8 @@ struct JsonValue::Document {
 
   std::string place(size_t offset) const {
     const std::string_view before = std::string_view(text).substr(0, offset);
-    return fmt::format("{}:{}:{}", file.string(), std::ranges::count(before, '\n') + 1, before.size() - before.rfind('\n'));
+    return fmt::format("{}:{}:{}", file.string(), std::ranges::count(before, '\n') + 1,
+                       before.size() - before.rfind('\n'));
   }
 };
 
@@ -53,7 +54,8 @@ class StructureCheck final : public nlohmann::json_sax<Json> {
   bool parse_error(size_t /*offset*/, const std::string& /*token*/, const Json::exception& error) override {
     const std::string_view message = error.what();
     const size_t colon = message.find(": ");
-    return refuse("not valid JSON: " + std::string(message.substr(colon == std::string_view::npos ? 0 : colon + 2, 200)));
+    return refuse("not valid JSON: " +
+                  std::string(message.substr(colon == std::string_view::npos ? 0 : colon + 2, 200)));
   }
 
   std::string fault;
@@ -89,8 +91,11 @@ void JsonValue::fail(const std::string& cause) const { throw InputError(place() 
 
 const Json& JsonValue::expect(Kind kind, std::string_view wanted) const {
   static constexpr std::array<std::pair<bool (Json::*)() const noexcept, std::string_view>, 5> kKinds{
-      {{&Json::is_object, "an object"}, {&Json::is_array, "a list"}, {&Json::is_number, "a number"},
-       {&Json::is_boolean, "true or false"}, {&Json::is_string, "a string"}}};
+      {{&Json::is_object, "an object"},
+       {&Json::is_array, "a list"},
+       {&Json::is_number, "a number"},
+       {&Json::is_boolean, "true or false"},
+       {&Json::is_string, "a string"}}};
   const auto& [is_right, name] = kKinds[static_cast<size_t>(kind)];
   if (wanted.empty()) wanted = name;
   if (json_ == nullptr) fail(fmt::format("is missing; it must be {}", wanted));

@@ -10,7 +10,7 @@ namespace lightproof {
 
 Model import_model(const Path& file, const ImportTarget& target) {
   const std::string extension = extension_of(file);
-  if (extension == ".gltf" || extension == ".glb") return import_gltf(file, target);
+  if (is_gltf(file)) return import_gltf(file, target);
   if (extension == ".obj" || extension == ".fbx" || extension == ".ply") return import_with_assimp(file, target);
   throw InputError(file.string() + ": is not a kind of model that can be read: .gltf, .glb, .obj, .fbx or .ply");
 }

@@ -20,6 +20,8 @@ struct ImportTarget {
   bool needs_materials = true;  // false if they are all to be replaced, so that their faults do not matter
 };
 
+inline bool is_gltf(const Path& file) { return extension_of(file) == ".gltf" || extension_of(file) == ".glb"; }
+
 Model import_model(const Path& file, const ImportTarget& target);
 
 struct Placement {

@@ -13,7 +13,8 @@ namespace {
 SceneCamera read_camera(const JsonValue& entry, Scene& scene) {
   entry.allow_keys({"position", "look_at", "direction", "up", "fov_y", "orthographic_height", "keyframes"});
   check_keyframes(entry, {"position", "look_at", "direction", "up"});
-  if (entry["fov_y"] && entry["orthographic_height"]) entry["fov_y"].fail("cannot be given along with \"orthographic_height\"");
+  if (entry["fov_y"] && entry["orthographic_height"])
+    entry["fov_y"].fail("cannot be given along with \"orthographic_height\"");
   const Node node = read_viewpoint(entry, {});
   if (node.translation.values.empty()) entry["position"].vector();
   return {.node = append(scene.nodes, node),
@@ -35,7 +36,8 @@ Sky read_sky(const JsonValue& entry, Scene& scene, TextureLibrary& textures) {
 
 void check_has_axes(const Transform& transform, const Path& file, const std::string& what) {
   if (length(cross(normalize(transform.y), normalize(transform.z))) > 1e-6) return;
-  throw InputError(fmt::format("{}: {} faces no way, because a node above it has a scale of zero", file.string(), what));
+  throw InputError(
+      fmt::format("{}: {} faces no way, because a node above it has a scale of zero", file.string(), what));
 }
 
 // Fills in what the files left open.
@@ -45,7 +47,8 @@ void complete(Scene& scene, const Path& file, std::optional<Int2> size) {
   } else if (!scene.cameras.empty() && scene.cameras.front().aspect > 0) {
     constexpr double kLongSide = 1280;
     const double aspect = clamp(scene.cameras.front().aspect, 0.05, 20.0);
-    scene.size = {static_cast<int>(std::lround(kLongSide * min(aspect, 1.0))), static_cast<int>(std::lround(kLongSide / max(aspect, 1.0)))};
+    scene.size = {static_cast<int>(std::lround(kLongSide * min(aspect, 1.0))),
+                  static_cast<int>(std::lround(kLongSide / max(aspect, 1.0)))};
   }
   if (scene.cameras.empty()) {
     add_framing_camera(scene);
@@ -71,7 +74,8 @@ Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size) 
   if (root["version"].integer(1, std::numeric_limits<int>::max(), 1) > kSceneFormatVersion) {
     root["version"].fail(fmt::format("this program reads scene files up to version {}", kSceneFormatVersion));
   }
-  root.allow_keys({"$schema", "version", "description", "size", "ev100", "camera", "materials", "objects", "lights", "sky"});
+  root.allow_keys(
+      {"$schema", "version", "description", "size", "ev100", "camera", "materials", "objects", "lights", "sky"});
   root["description"].text("");
 
   Scene scene;

@@ -32,16 +32,16 @@ class Fingerprint {
 };
 
 void add_material(Fingerprint& hash, const Material& m) {
-  hash.add(m.base_color, m.metallic, m.roughness, m.dielectric_f0, m.specular_weight, m.emission, m.opacity, m.alpha_cutoff,
-           m.transmission, m.ior, m.coat, m.coat_roughness, m.subsurface, m.subsurface_color, m.alpha_mode,
-           m.emits_from_both_sides, m.refracts, m.textures);
+  hash.add(m.base_color, m.metallic, m.roughness, m.dielectric_f0, m.specular_weight, m.emission, m.opacity,
+           m.alpha_cutoff, m.transmission, m.ior, m.coat, m.coat_roughness, m.subsurface, m.subsurface_color,
+           m.alpha_mode, m.emits_from_both_sides, m.refracts, m.textures);
 }
 
 void add_light(Fingerprint& hash, const Light& l) {
-  hash.add(l.position, l.inverse_range_squared, l.direction, l.intensity, l.shape, l.channels, l.casts_shadows, l.cos_outer,
-           l.inverse_cos_span, l.falloff_exponent, l.radius, l.up, l.half_width_m, l.half_height_m, l.barn_door_depth_m,
-           l.barn_door_flare_m, l.diffuse_scale, l.specular_scale, l.profile, l.source_texture, l.function_texture,
-           l.function_scale, l.function_offset, l.function_projection);
+  hash.add(l.position, l.inverse_range_squared, l.direction, l.intensity, l.shape, l.channels, l.casts_shadows,
+           l.cos_outer, l.inverse_cos_span, l.falloff_exponent, l.radius, l.up, l.half_width_m, l.half_height_m,
+           l.barn_door_depth_m, l.barn_door_flare_m, l.diffuse_scale, l.specular_scale, l.profile, l.source_texture,
+           l.function_texture, l.function_scale, l.function_offset, l.function_projection);
 }
 
 }  // namespace
@@ -58,7 +58,8 @@ std::string scene_hash(const Scene& scene, double time_s) {
 
   const Pose pose = pose_at(scene, time_s);
   const SceneCamera& camera = scene.cameras.front();
-  hash.add(pose.render_from_instance, pose.camera.position, pose.camera.axes, camera.fov_y_degrees, camera.orthographic_height_m);
+  hash.add(pose.render_from_instance, pose.camera.position, pose.camera.axes, camera.fov_y_degrees,
+           camera.orthographic_height_m);
   for (const Light& light : pose.lights) add_light(hash, light);
   hash.add(scene.profiles, scene.sky.radiance, scene.sky.texture, scene.sky.rotation_turns);
   return fmt::format("{:016x}", hash.value());

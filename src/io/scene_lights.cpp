@@ -60,7 +60,8 @@ Light read_source(const JsonValue& entry, const std::string& type) {
   }
   if (entry["range"]) light.inverse_range_squared = static_cast<float>(1 / square(entry["range"].number(kLengthM)));
   light.falloff_exponent = entry["falloff_exponent"].real({0, 100, true}, 0);
-  if (light.falloff_exponent > 0 && !entry["range"]) entry["falloff_exponent"].fail("needs a \"range\" to fall off over");
+  if (light.falloff_exponent > 0 && !entry["range"])
+    entry["falloff_exponent"].fail("needs a \"range\" to fall off over");
   light.diffuse_scale = entry["diffuse_scale"].real(kNotNegative, 1);
   light.specular_scale = entry["specular_scale"].real(kNotNegative, 1);
   light.channels = read_channels(entry["channels"]);
@@ -80,7 +81,8 @@ double read_unit(const JsonValue& entry, const Light& light, const IesProfile* p
   const bool rect = light.shape == LightShape::kRect;
   if (unit == "cd") return 1;
   if (unit == "nit") {
-    if (!rect && light.shape != LightShape::kSphere) entry["unit"].fail("\"nit\" needs a rect, or a sphere with a radius");
+    if (!rect && light.shape != LightShape::kSphere)
+      entry["unit"].fail("\"nit\" needs a rect, or a sphere with a radius");
     return rect ? 4.0 * light.half_width_m * light.half_height_m : kHalfTurn * square<double>(light.radius);
   }
   if (rect) return 1 / kHalfTurn;
@@ -108,9 +110,10 @@ Node read_placement(const JsonValue& entry, const std::string& type) {
 }  // namespace
 
 std::vector<std::string> light_keys(const std::string& type) {
-  std::vector<std::string> keys{"name", "type", "position", "direction", "look_at", "up", "color", "temperature",
-                                "intensity", "unit", "on", "diffuse_scale", "specular_scale", "channels", "cast_shadows",
-                                "megalights", "function", "group", "keyframes", "array"};
+  std::vector<std::string> keys{"name",       "type",          "position",       "direction", "look_at",
+                                "up",         "color",         "temperature",    "intensity", "unit",
+                                "on",         "diffuse_scale", "specular_scale", "channels",  "cast_shadows",
+                                "megalights", "function",      "group",          "keyframes", "array"};
   const auto add = [&](std::initializer_list<const char*> more) { keys.insert(keys.end(), more.begin(), more.end()); };
   if (type == "directional") add({"angle"});
   if (type != "directional") add({"range", "falloff_exponent", "ies"});
@@ -125,7 +128,8 @@ const LightReader::StoredProfile& LightReader::load_profile(const JsonValue& pat
   const auto [entry, is_new] = profiles_.try_emplace(path.path());
   StoredProfile& stored = entry->second;
   if (is_new) {
-    stored = {path.blaming([&] { return parse_ies(path.path(), read_file(path.path())); }), static_cast<int>(scene_->profiles.size())};
+    stored = {path.blaming([&] { return parse_ies(path.path(), read_file(path.path())); }),
+              static_cast<int>(scene_->profiles.size())};
     scene_->profiles.insert(scene_->profiles.end(), stored.profile.table.begin(), stored.profile.table.end());
     scene_->files.insert(path.path());
     if (!stored.profile.tilt_file.empty()) scene_->files.insert(stored.profile.tilt_file);
@@ -174,7 +178,8 @@ void LightReader::add(const JsonValue& entry) {
 
   const StoredProfile* ies = entry["ies"] ? &load_profile(entry["ies"]) : nullptr;
   double scale = read_unit(entry, source, ies != nullptr ? &ies->profile : nullptr);
-  light.dimmer = read_track(entry, "intensity", [](const JsonValue& value) { return KeyValue{value.number(kNotNegative)}; });
+  light.dimmer =
+      read_track(entry, "intensity", [](const JsonValue& value) { return KeyValue{value.number(kNotNegative)}; });
   if (light.dimmer.values.empty()) {
     if (ies == nullptr || entry["unit"]) entry["intensity"].number();
     scale = ies->profile.peak_candela * ies->profile.tilt_factor(degrees(std::acos(clamp(node.at(0).z.y, -1.0, 1.0))));
@@ -186,7 +191,8 @@ void LightReader::add(const JsonValue& entry) {
   light.on.interpolation = Interpolation::kStep;
 
   const std::vector<Double3> offsets = read_array_offsets(entry["array"], kMaxLights);
-  if (scene_->lights.size() + offsets.size() > kMaxLights) entry.fail(fmt::format("exceeds the limit of {} lights", kMaxLights));
+  if (scene_->lights.size() + offsets.size() > kMaxLights)
+    entry.fail(fmt::format("exceeds the limit of {} lights", kMaxLights));
   for (size_t i = 0; i < offsets.size(); ++i) {
     SceneLight& copy = scene_->lights.emplace_back(light);
     copy.node = append_moved(*scene_, node, offsets[i]);

@@ -11,7 +11,8 @@ namespace lightproof {
 namespace {
 
 void read_textures(const JsonValue& entry, TextureLibrary& textures, Material& material) {
-  const std::vector<double> repeats = entry["texture_repeat"] ? entry["texture_repeat"].numbers(2) : std::vector<double>{1, 1};
+  const std::vector<double> repeats =
+      entry["texture_repeat"] ? entry["texture_repeat"].numbers(2) : std::vector<double>{1, 1};
   // A texture multiplies its value, which is then 1 unless it is stated.
   const auto bind = [&](const std::string& name, Slot slot, Encoding encoding) {
     const JsonValue path = entry[name + "_texture"];
@@ -31,10 +32,27 @@ void read_textures(const JsonValue& entry, TextureLibrary& textures, Material& m
 }
 
 Material read_material(const JsonValue& entry, TextureLibrary& textures) {
-  entry.allow_keys({"base_color", "roughness", "metallic", "specular", "emission", "opacity", "alpha_cutoff", "transmission",
-                    "ior", "thin", "clear_coat", "clear_coat_roughness", "subsurface", "subsurface_color",
-                    "base_color_texture", "roughness_texture", "metallic_texture", "emission_texture", "normal_texture",
-                    "opacity_texture", "texture_repeat"});
+  entry.allow_keys({"base_color",
+                    "roughness",
+                    "metallic",
+                    "specular",
+                    "emission",
+                    "opacity",
+                    "alpha_cutoff",
+                    "transmission",
+                    "ior",
+                    "thin",
+                    "clear_coat",
+                    "clear_coat_roughness",
+                    "subsurface",
+                    "subsurface_color",
+                    "base_color_texture",
+                    "roughness_texture",
+                    "metallic_texture",
+                    "emission_texture",
+                    "normal_texture",
+                    "opacity_texture",
+                    "texture_repeat"});
   const float transmission = entry["transmission"].real(kUnitInterval, 0);
   Material material{.base_color = entry["base_color"].color(kUnitInterval, Rgb(transmission > 0 ? 1 : 0.5f)),
                     .metallic = entry["metallic"].real(kUnitInterval, 0),
@@ -75,25 +93,30 @@ const Model& ObjectReader::shape(const JsonValue& name) {
       {"plane", make_plane}, {"box", make_box}, {"sphere", make_sphere}, {"cylinder", make_cylinder}};
   const auto [entry, is_new] = shapes_.try_emplace(name.choice({"plane", "box", "sphere", "cylinder"}));
   if (is_new) {
-    entry->second.instances = {{append(scene_->meshes, makers.at(entry->first)()), append(scene_->materials, {}), kNone}};
+    entry->second.instances = {
+        {append(scene_->meshes, makers.at(entry->first)()), append(scene_->materials, {}), kNone}};
   }
   return entry->second;
 }
 
 const Model& ObjectReader::file(const JsonValue& path, bool needs_materials) {
   const auto [entry, is_new] = files_.try_emplace({path.path(), needs_materials});
-  if (is_new) entry->second = path.blaming([&] { return import_model(path.path(), {*scene_, *textures_, needs_materials}); });
+  if (is_new)
+    entry->second = path.blaming([&] { return import_model(path.path(), {*scene_, *textures_, needs_materials}); });
   return entry->second;
 }
 
 void ObjectReader::add(const JsonValue& entry) {
-  entry.allow_keys({"name", "file", "shape", "material", "position", "rotation", "scale", "channels", "keyframes", "array"});
+  entry.allow_keys(
+      {"name", "file", "shape", "material", "position", "rotation", "scale", "channels", "keyframes", "array"});
   check_keyframes(entry, {"position", "rotation", "scale"});
   entry["name"].text("");
-  if (static_cast<bool>(entry["file"]) == static_cast<bool>(entry["shape"])) entry.fail("needs either \"file\" or \"shape\"");
+  if (static_cast<bool>(entry["file"]) == static_cast<bool>(entry["shape"]))
+    entry.fail("needs either \"file\" or \"shape\"");
   Placement placement{.channels = read_channels(entry["channels"])};
   if (entry["material"]) {
-    placement.material = static_cast<int>(std::ranges::find(material_names_, entry["material"].choice(material_names_)) - material_names_.begin());
+    placement.material = static_cast<int>(
+        std::ranges::find(material_names_, entry["material"].choice(material_names_)) - material_names_.begin());
   }
   const Node node{.translation = read_vector_track(entry, "position"),
                   .euler_degrees = read_vector_track(entry, "rotation"),

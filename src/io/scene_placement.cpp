@@ -8,10 +8,12 @@ namespace lightproof {
 namespace {
 
 // `where` is the entry or one of its keyframes.
-KeyValue read_aim(const JsonValue& where, const JsonValue& entry, const Double3& position, std::optional<Double3> fallback) {
+KeyValue read_aim(const JsonValue& where, const JsonValue& entry, const Double3& position,
+                  std::optional<Double3> fallback) {
   if (where["look_at"] && where["direction"]) where["look_at"].fail("cannot be given along with \"direction\"");
   if (!where["look_at"] && !where["direction"] && !fallback) where.fail("needs \"direction\" or \"look_at\"");
-  const Double3 direction = where["look_at"] ? where["look_at"].vector() - position : where["direction"].direction(fallback);
+  const Double3 direction =
+      where["look_at"] ? where["look_at"].vector() - position : where["direction"].direction(fallback);
   if (length(direction) < 1e-15) where["look_at"].fail("is the same point as \"position\"");
 
   const auto is_along = [&](const Double3& up) { return length(cross(normalize(direction), up)) < 1e-6; };
@@ -33,7 +35,8 @@ void check_keyframes(const JsonValue& entry, std::vector<std::string> animated_k
   }
 }
 
-Track read_track(const JsonValue& entry, const std::string& key, const std::function<KeyValue(const JsonValue&)>& read) {
+Track read_track(const JsonValue& entry, const std::string& key,
+                 const std::function<KeyValue(const JsonValue&)>& read) {
   const Track own = entry[key] ? Track::constant(read(entry[key])) : Track();
   Track keyed;
   for (const JsonValue& keyframe : entry["keyframes"].items()) {
@@ -58,7 +61,8 @@ Node read_viewpoint(const JsonValue& entry, std::optional<Double3> default_direc
     if (keyed ? !aims(keyframe) : !entry["look_at"]) continue;
     const double time_s = keyframe["time"].number();
     node.rotation.times_s.push_back(time_s);
-    node.rotation.values.push_back(read_aim(keyed ? keyframe : entry, entry, node.translation.vector_at(time_s, {}), {}));
+    node.rotation.values.push_back(
+        read_aim(keyed ? keyframe : entry, entry, node.translation.vector_at(time_s, {}), {}));
   }
   if (node.rotation.values.empty()) {
     node.rotation = Track::constant(read_aim(entry, entry, node.translation.vector_at(0, {}), default_direction));
@@ -76,8 +80,10 @@ std::vector<Double3> read_array_offsets(const JsonValue& array, int limit) {
     counts[0] = array["count"].integer(1, limit);
   } else {
     const Double3 given = array["count"].vector();
-    if (given.x * given.y * given.z > limit) array["count"].fail(fmt::format("asks for more than the limit of {}", limit));
-    std::ranges::transform(array["count"].items(), counts.begin(), [&](const JsonValue& n) { return n.integer(1, limit); });
+    if (given.x * given.y * given.z > limit)
+      array["count"].fail(fmt::format("asks for more than the limit of {}", limit));
+    std::ranges::transform(array["count"].items(), counts.begin(),
+                           [&](const JsonValue& n) { return n.integer(1, limit); });
   }
   std::vector<Double3> offsets;
   for (int i = 0; i < counts[0] * counts[1] * counts[2]; ++i) {
@@ -110,7 +116,8 @@ int read_light_group(const JsonValue& name, Scene& scene) {
   }
   const auto found = std::ranges::find(scene.light_groups, text);
   if (found != scene.light_groups.end()) return static_cast<int>(found - scene.light_groups.begin());
-  if (scene.light_groups.size() == kMaxLightGroups) name.fail(fmt::format("exceeds the limit of {} light groups", kMaxLightGroups));
+  if (scene.light_groups.size() == kMaxLightGroups)
+    name.fail(fmt::format("exceeds the limit of {} light groups", kMaxLightGroups));
   return append(scene.light_groups, text);
 }
 

@@ -53,7 +53,8 @@ bool has_transparency(const Texture& texture) {
 Texture halved(const Texture& source) {
   Texture result{.size = {max(source.size.x / 2, 1), max(source.size.y / 2, 1)}};
   const auto share = [](int fine, int fine_count, int coarse, int coarse_count) {
-    const int overlap = min((fine + 1) * coarse_count, (coarse + 1) * fine_count) - max(fine * coarse_count, coarse * fine_count);
+    const int overlap =
+        min((fine + 1) * coarse_count, (coarse + 1) * fine_count) - max(fine * coarse_count, coarse * fine_count);
     return static_cast<float>(max(overlap, 0)) / static_cast<float>(fine_count);
   };
   for (int y = 0; y < result.size.y; ++y) {
@@ -61,7 +62,8 @@ Texture halved(const Texture& source) {
       Float4& mean = result.floats.emplace_back();
       for (int row = 2 * y; row < min(2 * y + 3, source.size.y); ++row) {
         for (int column = 2 * x; column < min(2 * x + 3, source.size.x); ++column) {
-          const float weight = share(row, source.size.y, y, result.size.y) * share(column, source.size.x, x, result.size.x);
+          const float weight =
+              share(row, source.size.y, y, result.size.y) * share(column, source.size.x, x, result.size.x);
           mean = mean + source.floats[static_cast<size_t>(row) * source.size.x + column] * weight;
         }
       }
@@ -73,7 +75,8 @@ Texture halved(const Texture& source) {
 }  // namespace
 
 int TextureLibrary::request(ImageSource source, Encoding encoding) {
-  const auto [entry, is_new] = requested_.try_emplace({source.path, encoding}, static_cast<int>(scene_->textures.size()));
+  const auto [entry, is_new] =
+      requested_.try_emplace({source.path, encoding}, static_cast<int>(scene_->textures.size()));
   if (is_new) {
     scene_->textures.emplace_back();
     if (source.embedded.empty()) scene_->files.insert(source.path);

@@ -21,12 +21,14 @@ struct LtcLobes {
 };
 
 LP_HD LtcLobes<float> make_ltc_lobes(const LtcEntry* table, const Surface<float>& s) {
-  return {make_ltc_lobe(table, s.normal, s.view, s.alpha),
-          s.layers.coat > 0 ? make_ltc_lobe(table, s.layers.coat_normal, s.view, s.layers.coat_alpha) : LtcLobe<float>{}};
+  return {
+      make_ltc_lobe(table, s.normal, s.view, s.alpha),
+      s.layers.coat > 0 ? make_ltc_lobe(table, s.layers.coat_normal, s.view, s.layers.coat_alpha) : LtcLobe<float>{}};
 }
 
 template <class Real, class Source>
-LP_HD Lobes<Real> shade_source(const Source& source, const Bsdf<Real>& bsdf, const LtcLobes<Real>& ltc, const Vec3<Real>& to_centre) {
+LP_HD Lobes<Real> shade_source(const Source& source, const Bsdf<Real>& bsdf, const LtcLobes<Real>& ltc,
+                               const Vec3<Real>& to_centre) {
   const Surface<Real>& s = bsdf.surface;
   const Real lambert = kInvPi * bsdf.diffuse_headroom(abs(dot(s.normal, to_centre)));
   Lobes<Real> lobes{s.diffuse * source.irradiance(s.normal) * lambert, {}};
@@ -43,15 +45,17 @@ LP_HD Lobes<Real> shade_source(const Source& source, const Bsdf<Real>& bsdf, con
 
 // `attenuated` is attenuation(). Inactive lanes hold nothing of use.
 template <class Has, class Real>
-LP_HD Lobes<Real> shade_analytically(const SceneView& scene, const Light& light, const Bsdf<Real>& bsdf, const LtcLobes<Real>& ltc,
-                                     const LightOffset<Real>& offset, Real attenuated, Mask<Real> active) {
+LP_HD Lobes<Real> shade_analytically(const SceneView& scene, const Light& light, const Bsdf<Real>& bsdf,
+                                     const LtcLobes<Real>& ltc, const LightOffset<Real>& offset, Real attenuated,
+                                     Mask<Real> active) {
   const Vec3<Real>& point = bsdf.surface.position;
   Lobes<Real> lobes;
   if (light.is_delta()) {
     lobes = bsdf.evaluate(offset.direction).value * (1.0f / offset.distance_squared);
   } else if (light.shape == LightShape::kRect) {
     if constexpr (Has::kRects) {
-      lobes = shade_source(AnalyticRect<Real, Has::kTexturedRects>(scene, light, point, active), bsdf, ltc, offset.direction);
+      lobes = shade_source(AnalyticRect<Real, Has::kTexturedRects>(scene, light, point, active), bsdf, ltc,
+                           offset.direction);
     }
   } else if (light.shape == LightShape::kTube) {
     lobes = shade_source(AnalyticTube<Real>(light, point), bsdf, ltc, offset.direction);

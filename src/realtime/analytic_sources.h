@@ -22,11 +22,9 @@ struct GlossyLayer {
 template <class Real>
 LP_HD Vec3<Real> sphere_highlight(const GlossyLayer<Real>& layer, const Vec3<Real>& direction, Real sine) {
   const Ggx<Real>& ggx = layer.ggx;
-  const Vec3<Real> mirror = reflect(ggx.view, ggx.normal);
-  const Vec3<Real> to_ray = mirror * max(dot(direction, mirror), 0.0f) - direction;
-  const Real pull = min(sine * rsqrt(max(length_squared(to_ray), kTiny)), 1.0f);
-  const Facet<Real> facet = ggx.reflection(normalize(direction + to_ray * pull));
-  const Real widened = min(ggx.alpha + 0.5f * sine, 1.0f) * min(ggx.alpha + 0.5f * sine / max(facet.cosine, 1e-3f), 1.0f);
+  const Facet<Real> facet = ggx.reflection(ggx.nearest_to_mirror(direction, sine));
+  const Real widened =
+      min(ggx.alpha + 0.5f * sine, 1.0f) * min(ggx.alpha + 0.5f * sine / max(facet.cosine, 1e-3f), 1.0f);
   return fresnel_schlick(layer.f0, layer.f90, facet.cosine) * (facet.value * square(ggx.alpha) / widened);
 }
 
@@ -43,7 +41,9 @@ class AnalyticSphere {
   LP_HD Vec3<Real> irradiance(const Vec3<Real>& normal) const {
     return Vec3<Real>(falloff_ * cosine_over_cap(dot(normal, direction_), sine_));
   }
-  LP_HD Vec3<Real> highlight(const GlossyLayer<Real>& layer) const { return sphere_highlight(layer, direction_, sine_) * falloff_; }
+  LP_HD Vec3<Real> highlight(const GlossyLayer<Real>& layer) const {
+    return sphere_highlight(layer, direction_, sine_) * falloff_;
+  }
 
  private:
   Vec3<Real> direction_;
@@ -64,9 +64,12 @@ class AnalyticTube {
     const Real level = dot(normal, axis_.to_foot);
     const Real slope = dot(normal, light_.up);
     const Real horizon_m = clamp(-level / select(abs(slope) > 1e-9f, slope, Real(1e-9f)), axis_.start_m, axis_.end_m);
-    const auto integral = [&](Real t) { return (level * t / height_squared_ - slope) * rsqrt(height_squared_ + square(t)); };
+    const auto integral = [&](Real t) {
+      return (level * t / height_squared_ - slope) * rsqrt(height_squared_ + square(t));
+    };
     const Mask<Real> rising = slope >= -1e-9f;
-    const Real sum = integral(select(rising, axis_.end_m, horizon_m)) - integral(select(rising, horizon_m, axis_.start_m));
+    const Real sum =
+        integral(select(rising, axis_.end_m, horizon_m)) - integral(select(rising, horizon_m, axis_.start_m));
     return Vec3<Real>(max(sum, 0.0f) * (0.5f / light_.half_height_m));
   }
 
@@ -108,7 +111,9 @@ LP_OUTLINE Rgb blurred_source_color(const SceneView& scene, const Light& light, 
   const auto last_level = static_cast<float>(light.source_levels - 1);
   const float level = clamp(last_level + log2f(max(footprint, 1e-9f)), 0.0f, last_level);
   const auto read = [&](int index) {
-    return sample_texture(scene.textures[light.source_texture + min(index, light.source_levels - 1)], uv, {Wrap::kClamp, Wrap::kClamp}).xyz;
+    return sample_texture(scene.textures[light.source_texture + min(index, light.source_levels - 1)], uv,
+                          {Wrap::kClamp, Wrap::kClamp})
+        .xyz;
   };
   return mix(read(static_cast<int>(level)), read(static_cast<int>(level) + 1), fraction(level));
 }
@@ -141,8 +146,10 @@ class AnalyticRect {
     const Vec2<Real> last_uv = rect_.texture_uv(light_, rect_.low + rect_.size);
     Vec3<Real> color;
     for_each_lane<Real>(active_, [&](int i) {
-      set_lane(color, i, blurred_source_color(scene_, light_, get_lane<Parallelogram<float>>(shape, i), get_lane<Float3>(vector, i),
-                                              get_lane<Float2>(first_uv, i), get_lane<Float2>(last_uv, i)));
+      set_lane(
+          color, i,
+          blurred_source_color(scene_, light_, get_lane<Parallelogram<float>>(shape, i), get_lane<Float3>(vector, i),
+                               get_lane<Float2>(first_uv, i), get_lane<Float2>(last_uv, i)));
     });
     return color * mean;
   }

@@ -83,7 +83,7 @@ struct FillGBuffer {
     const Int2 pixel = out.tiling.pixel(index);
     const Ray<float> ray = out.camera.ray(pixel_centre(pixel));
     const Hit hit = out.tiling.contains(pixel) ? tracer.intersect(ray) : Hit{};
-    const SurfacePoint point = hit.found() ? surface_at(tracer.scene, hit, -ray.direction, true) : SurfacePoint{};
+    const SurfacePoint point = hit.found() ? surface_at(tracer.scene, hit, ray, true) : SurfacePoint{};
     const Surface<float>& s = point.surface;
     const Float3 in_view = out.camera.to_view(s.position);
     const float depth_m = hit.found() ? max(in_view.z, 1e-20f) : 0;
@@ -97,7 +97,8 @@ struct FillGBuffer {
     out.albedo[index] = point.albedo;
     if (s.is_layered()) out.layers[index] = s.layers;
     if (out.motion == nullptr || !hit.found()) return;
-    const Float3 before = previous_camera.to_view(tracer.scene.instances[hit.instance].previous_from_current.point(s.position));
+    const Float3 before =
+        previous_camera.to_view(tracer.scene.instances[hit.instance].previous_from_current.point(s.position));
     const Float2 offset = before.z > 0 ? previous_camera.to_raster(before) - out.camera.to_raster(in_view) : Float2{};
     // Rounding alone must not count as motion, or a still image would be resampled every frame and blur.
     const auto settle = [](float x) { return abs(x) < 2e-3f ? 0 : clamp(x, -1e6f, 1e6f); };

@@ -19,7 +19,8 @@ LightGrid::LightGrid(const DeviceScene& scene, const LightGridShape& shape) : sc
   grid.slices_per_octave = static_cast<float>(shape.slices) / std::log2(LightGridView::kFarM / LightGridView::kNearM);
   job_.lights = scene.view().lights;
   job_.light_count = scene.view().light_count;
-  if (static_cast<double>(grid.column_count()) * max(grid.slices * LightGridJob::kRuns, job_.words_per_column()) >= kMaxItems) {
+  if (static_cast<double>(grid.column_count()) * max(grid.slices * LightGridJob::kRuns, job_.words_per_column()) >=
+      kMaxItems) {
     throw InputError("the light grid has too many cells at this size; raise r.Forward.LightGridPixelSize");
   }
   job_.pool_size = static_cast<int64_t>(grid.cell_count()) * shape.pool_entries_per_cell;
@@ -30,7 +31,8 @@ LightGrid::LightGrid(const DeviceScene& scene, const LightGridShape& shape) : sc
   grid.tile_depths = device.allocate(tile_depths_, Tiling(size).tile_count());
   job_.volumes = device.allocate(volumes_, job_.light_count);
   job_.column_far_m = device.allocate(column_far_m_, grid.column_count());
-  job_.column_lights = device.allocate(column_lights_, static_cast<size_t>(grid.column_count()) * job_.words_per_column());
+  job_.column_lights =
+      device.allocate(column_lights_, static_cast<size_t>(grid.column_count()) * job_.words_per_column());
   job_.run_starts = device.allocate(run_starts_, cell_count * LightGridJob::kRuns + 1);
   job_.entry_count = device.allocate(entry_count_, 1);
 }
@@ -53,7 +55,8 @@ void LightGrid::build(const GBufferView& gbuffer, float least_illuminance_lux, S
 
   // The pool that the settings allow may be vast, so only as much of it as is used exists.
   const double entries = entry_count_.read().front().total();
-  if (entries >= kMaxItems) throw InputError("the light grid cannot list so many lights in every cell; give them a range");
+  if (entries >= kMaxItems)
+    throw InputError("the light grid cannot list so many lights in every cell; give them a range");
   most_entries_ = max(most_entries_, entries);
   const auto needed = static_cast<size_t>(min(entries, static_cast<double>(job_.pool_size)));
   if (pool_.size() < needed) job_.grid.lights = device.allocate(pool_, needed);

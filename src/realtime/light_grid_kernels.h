@@ -26,7 +26,8 @@ struct alignas(16) LightVolume {
     const auto farthest_along = [&](const Float3& normal) { return dot(offset, normal) + dot(half, abs(normal)); };
     if ((kinds & kHasRect) != 0) {
       const auto within_doors = [&](const Float3& side, float slope, float half_m) {
-        return slope == 0 || min(farthest_along(axes.z * slope + side), farthest_along(axes.z * slope - side)) >= half_m;
+        return slope == 0 ||
+               min(farthest_along(axes.z * slope + side), farthest_along(axes.z * slope - side)) >= half_m;
       };
       return farthest_along(axes.z) > 0 && within_doors(axes.x, door_slope.x, half_size_m.x) &&
              within_doors(axes.y, door_slope.y, half_size_m.y);
@@ -78,7 +79,8 @@ struct LightGridJob {
     const int slice = cell % grid.slices;
     // Cells wholly behind the depth buffer stay empty.
     if (column_far_m[column] == 0 || slice > grid.slice_at(column_far_m[column])) return;
-    const Box<float> box = froxel(column, grid.slice_start_m(slice), min(grid.slice_start_m(slice + 1), column_far_m[column]));
+    const Box<float> box =
+        froxel(column, grid.slice_start_m(slice), min(grid.slice_start_m(slice + 1), column_far_m[column]));
     const int words = words_per_column();
     for (int word = run * words / kRuns; word < (run + 1) * words / kRuns; ++word) {
       for (uint32_t bits = column_lights[static_cast<size_t>(column) * words + word]; bits != 0; bits &= bits - 1) {
@@ -116,9 +118,11 @@ struct BoundLights : LightGridJob {
       const float dim_beyond = light.falloff_exponent > 0 ? 0 : least_illuminance_lux / candela;
       volume.reach_m = 1.0001f * rsqrt(max(max(light.inverse_range_squared, dim_beyond), kTiny));
     }
-    if (light.shape == LightShape::kRect) volume.kinds = kHasRect | (light.source_texture != kNone ? kHasTexturedRect : 0);
+    if (light.shape == LightShape::kRect)
+      volume.kinds = kHasRect | (light.source_texture != kNone ? kHasTexturedRect : 0);
     if (light.barn_door_depth_m > 0) {
-      volume.door_slope = (volume.half_size_m * 2 + Float2{light.barn_door_flare_m, light.barn_door_flare_m}) * (1 / light.barn_door_depth_m);
+      volume.door_slope = (volume.half_size_m * 2 + Float2{light.barn_door_flare_m, light.barn_door_flare_m}) *
+                          (1 / light.barn_door_depth_m);
     }
     volumes[index] = volume;
   }
@@ -137,7 +141,8 @@ struct CullToColumns : LightGridJob {
       // Only the depths that the light spans matter, which keeps the box of a slanted column tight.
       const float first_m = max(volume.position.z - volume.reach_m, 0.0f);
       const float last_m = min(volume.position.z + volume.reach_m, far_m);
-      if (volume.reach_m > 0 && first_m <= last_m && volume.may_reach(froxel(column, first_m, last_m))) bits |= 1U << bit;
+      if (volume.reach_m > 0 && first_m <= last_m && volume.may_reach(froxel(column, first_m, last_m)))
+        bits |= 1U << bit;
     }
     column_lights[static_cast<size_t>(column) * words_per_column() + word] = bits;
   }
@@ -163,7 +168,9 @@ struct FillCells : LightGridJob {
   LP_HD void operator()(int item) const {
     const int cell = item / kRuns;
     const int64_t total = run_starts[static_cast<ptrdiff_t>(grid.cell_count()) * kRuns];
-    const auto in_pool = [&](int64_t start) { return static_cast<int>(total <= pool_size ? start : start * pool_size / total); };
+    const auto in_pool = [&](int64_t start) {
+      return static_cast<int>(total <= pool_size ? start : start * pool_size / total);
+    };
     const uint32_t wanted_start = run_starts[static_cast<ptrdiff_t>(cell) * kRuns];
     const int first = in_pool(wanted_start);
     const int end = in_pool(run_starts[static_cast<ptrdiff_t>(cell + 1) * kRuns]);

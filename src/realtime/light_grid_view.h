@@ -20,7 +20,7 @@ struct DepthRange {
 
 struct LightGridView {
   // Slices are logarithmic between these depths. The first and the last also take all that lies beyond.
-  static constexpr float kNearM = 0.1f;
+  static constexpr float kNearM = 0.5f;
   static constexpr float kFarM = 1000;
 
   Int2 columns;

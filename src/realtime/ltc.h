@@ -23,7 +23,9 @@ struct LtcLobe {
   Frame<Real> to_cosine;  // its axes are the rows of the matrix, and are not orthonormal
   Real f0_albedo = 0, f90_albedo = 0;
 
-  LP_HD Vec3<Real> albedo(const Vec3<Real>& f0, Real f90) const { return f0 * f0_albedo + Vec3<Real>(f90 * f90_albedo); }
+  LP_HD Vec3<Real> albedo(const Vec3<Real>& f0, Real f90) const {
+    return f0 * f0_albedo + Vec3<Real>(f90 * f90_albedo);
+  }
 };
 
 LP_HD LtcLobe<float> make_ltc_lobe(const LtcEntry* table, const Float3& normal, const Float3& view, float alpha) {
@@ -35,7 +37,8 @@ LP_HD LtcLobe<float> make_ltc_lobe(const LtcEntry* table, const Float3& normal, 
   const float sin_view = dot(x, view);
   const Float3 mirror = normal * cos_view - x * sin_view;
   const Float3 across = x * cos_view + normal * sin_view;
-  return {{across * e.xx + mirror * (e.xz * alpha), y, (across * e.zx + mirror * e.zz) * alpha}, e.f0_albedo, e.f90_albedo};
+  return {
+      {across * e.xx + mirror * (e.xz * alpha), y, (across * e.zx + mirror * e.zz) * alpha}, e.f0_albedo, e.f90_albedo};
 }
 
 // An arc's angle over its sine, from its cosine. The polynomial is Abramowitz and Stegun's 4.4.45.
@@ -62,7 +65,9 @@ struct Parallelogram {
     const Real r1 = inverse_length(p1);
     const Real r2 = inverse_length(opposite);
     const Real r3 = inverse_length(p3);
-    const auto weight = [](const Vec3<Real>& p, const Vec3<Real>& q, Real scale) { return scale * angle_over_sine(dot(p, q) * scale); };
+    const auto weight = [](const Vec3<Real>& p, const Vec3<Real>& q, Real scale) {
+      return scale * angle_over_sine(dot(p, q) * scale);
+    };
     // Opposite edges share a cross product, and so nearly cancel before it rather than after.
     const Vec3<Real> sum = cross(corner * weight(corner, p1, r0 * r1) - opposite * weight(opposite, p3, r2 * r3), a) +
                            cross(p1 * weight(p1, opposite, r1 * r2) - p3 * weight(p3, corner, r3 * r0), b);

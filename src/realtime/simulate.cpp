@@ -23,7 +23,9 @@ Simulation simulate(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod
                     const RunObserver& observer, const Progress& progress) {
   const Stopwatch clock;
   const Device& device = scene.device();
-  const auto time_of = [&](int frame) { return schedule.end_time_s - (schedule.frames - 1 - frame) / schedule.frames_per_second; };
+  const auto time_of = [&](int frame) {
+    return schedule.end_time_s - (schedule.frames - 1 - frame) / schedule.frames_per_second;
+  };
   const bool animated = scene.scene().changes_between(time_of(0), schedule.end_time_s);
   StageTimer timer(device);
   GBuffer gbuffer(scene);
@@ -49,7 +51,8 @@ Simulation simulate(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod
     }
     device.launch(tiling.padded_count(), AddFrameToFilm{gbuffer.view(), method.lighting(), film.view(), planes.data()});
     film.finish_batch();
-    for (size_t c = 0; c < 3; ++c) planes.read_into(last_frame.add_layer(layer::kBeauty).channels[c], c * last_frame.pixel_count());
+    for (size_t c = 0; c < 3; ++c)
+      planes.read_into(last_frame.add_layer(layer::kBeauty).channels[c], c * last_frame.pixel_count());
     result.run_means.push_back(mean_luminance(last_frame));
     if (observer) observer(last_frame);
   }

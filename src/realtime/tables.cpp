@@ -21,6 +21,7 @@ Buffer<T> upload_bytes(const Device& device, std::string_view bytes) {
 }  // namespace
 
 RealtimeTables::RealtimeTables(const Device& device)
-    : ltc(upload_bytes<LtcEntry>(device, embedded::ltc())), blue_noise(upload_bytes<uint16_t>(device, embedded::blue_noise())) {}
+    : ltc(upload_bytes<LtcEntry>(device, embedded::ltc())),
+      blue_noise(upload_bytes<uint16_t>(device, embedded::blue_noise())) {}
 
 }  // namespace lightproof

@@ -20,7 +20,8 @@ std::vector<double> deviations(std::vector<double> variances) {
 
 int even_batch_size(int samples_per_pixel) {
   int size = 1;
-  while (size < kMaxBatchSize && samples_per_pixel % (2 * size) == 0 && samples_per_pixel >= 2 * size * kPlannedBatches) {
+  while (size < kMaxBatchSize && samples_per_pixel % (2 * size) == 0 &&
+         samples_per_pixel >= 2 * size * kPlannedBatches) {
     size *= 2;
   }
   return size;

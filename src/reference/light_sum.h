@@ -24,7 +24,8 @@ struct LightSumSample {
   }
 };
 
-LP_HD LightSumSample<float> draw_light_sum_sample(const Surface<float>& surface, SobolSampler& sampler, uint32_t pixel_seed) {
+LP_HD LightSumSample<float> draw_light_sum_sample(const Surface<float>& surface, SobolSampler& sampler,
+                                                  uint32_t pixel_seed) {
   const Vec2<uint32_t> on_source = sampler.next_bits();
   const Vec2<uint32_t> choices = sampler.next_bits();
   return {on_source.x, on_source.y, choices.x, mix_bits(pixel_seed),

@@ -24,7 +24,8 @@ void include_cone(LightNode& a, const LightNode& b) {
   } else if (spread >= kPi - 1e-2f || between >= kPi - 1e-2f) {
     a.cos_spread = -1;
   } else {
-    a.axis = normalize(a.axis * std::cos(spread - a_angle) + cross(normalize(pivot), a.axis) * std::sin(spread - a_angle));
+    a.axis =
+        normalize(a.axis * std::cos(spread - a_angle) + cross(normalize(pivot), a.axis) * std::sin(spread - a_angle));
     a.cos_spread = std::cos(spread + 1e-3f);
   }
 }
@@ -96,7 +97,8 @@ LightNode light_leaf(const Light& light, int item) {
                  .item = item,
                  .axis = light.direction,
                  .intensity = luminance(light.intensity)};
-  const Float3 extent = abs(light.right) * light.half_width_m + abs(light.up) * light.half_height_m + Float3(light.radius);
+  const Float3 extent =
+      abs(light.right) * light.half_width_m + abs(light.up) * light.half_height_m + Float3(light.radius);
   leaf.bounds = {light.position - extent, light.position + extent};
   if (light.shape == LightShape::kRect) leaf.cos_spread = 1;
   if (light.has_cone()) {

@@ -64,9 +64,10 @@ LP_HD float importance(const LightNode& node, const Receiver& receiver) {
   const SinCos<float> off_axis = from_cosine(-dot(node.axis, offset) * inverse_distance);
   const float emitted = angle_beyond(angle_beyond(off_axis, from_cosine(node.cos_spread)), subtended).cos;
   if (emitted < node.cos_emission) return 0;
-  const float received = length_squared(receiver.normal) == 0
-                             ? 1
-                             : angle_beyond(from_cosine(dot(receiver.normal, offset) * inverse_distance), subtended).cos;
+  const float received =
+      length_squared(receiver.normal) == 0
+          ? 1
+          : angle_beyond(from_cosine(dot(receiver.normal, offset) * inverse_distance), subtended).cos;
   return node.intensity * emitted * max(received, 0.0f) * square(inverse_distance);
 }
 

@@ -1,8 +1,8 @@
 // The path tracer, from its first vertex on. The scene's lights at that vertex are left to sum_lights().
 #pragma once
 
-#include "reference/emitters.h"
 #include "device/film_view.h"
+#include "reference/emitters.h"
 #include "shading/direct_light.h"
 
 namespace lightproof {
@@ -68,12 +68,13 @@ LP_HD void add_sampled_lights(const World& world, const Bsdf<float>& bsdf, Sobol
     return transmittance<true>(world, ray, active);
   };
   for (int i = 0; i < tree.root + (tree.has_hierarchy() ? 1 : 0); ++i) {
-    const LightTreeView::Pick pick =
-        i < tree.root ? LightTreeView::Pick{tree.nodes[i].item, 1} : tree.pick(Receiver::at(bsdf.surface), choices.x, seed);
+    const LightTreeView::Pick pick = i < tree.root ? LightTreeView::Pick{tree.nodes[i].item, 1}
+                                                   : tree.pick(Receiver::at(bsdf.surface), choices.x, seed);
     if (pick.item == kNone) continue;
     const Light& light = world.scene().lights[pick.item];
     const bool reached = may_reach(light, bsdf.surface, bsdf.surface.transmits());
-    tally.add(estimate_light(world.scene(), light, bsdf, probe, u, reached, shadow) * (1 / pick.probability), light.group);
+    tally.add(estimate_light(world.scene(), light, bsdf, probe, u, reached, shadow) * (1 / pick.probability),
+              light.group);
   }
 }
 
@@ -99,8 +100,8 @@ LP_HD void add_sampled_emitters(const World& world, const Bsdf<float>& bsdf, con
                                 SobolSampler& sampler, PathTally& tally) {
   for (int from_sky = 0; from_sky < 2; ++from_sky) {
     if (!(from_sky != 0 ? world.sky.shines() : world.emissive_tree.has_hierarchy())) continue;
-    const EmitterSample sample =
-        from_sky != 0 ? sample_sky(world, bsdf.surface, sampler) : sample_emissive_triangle(world, bsdf.surface, sampler);
+    const EmitterSample sample = from_sky != 0 ? sample_sky(world, bsdf.surface, sampler)
+                                               : sample_emissive_triangle(world, bsdf.surface, sampler);
     if (sample.pdf == 0 || max_component(sample.radiance) == 0) continue;
     const Scattering<float> scattering = bsdf.evaluate(sample.direction);
     if (max_component(scattering.value.total()) == 0) continue;
@@ -111,8 +112,8 @@ LP_HD void add_sampled_emitters(const World& world, const Bsdf<float>& bsdf, con
   }
 }
 
-LP_OUTLINE PathTally trace_path(const World& world, PathVertex vertex, SobolSampler sampler, int max_bounces,
-                                FilmPixel pixel) {
+LP_OUTLINE_ON_CPU PathTally trace_path(const World& world, PathVertex vertex, SobolSampler sampler, int max_bounces,
+                                       FilmPixel pixel) {
   PathTally tally(pixel, vertex.weight);
   const bool can_hit_emitters = world.sky.shines() || world.emissive_triangles != nullptr;
   while (true) {

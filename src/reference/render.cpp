@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "reference/batch_plan.h"
 #include "device/film.h"
+#include "reference/batch_plan.h"
 #include "reference/render_batch.h"
 #include "reference/world_storage.h"
 
@@ -17,7 +17,8 @@ constexpr int kSamplesBeforeGivingUp = 1 << 18;
 template <bool kPaths>
 class Integrator {
  public:
-  Integrator(const DeviceScene& scene, Int2 size, const World& world, const RenderSettings& settings, const Progress& progress)
+  Integrator(const DeviceScene& scene, Int2 size, const World& world, const RenderSettings& settings,
+             const Progress& progress)
       : device_(scene.device()),
         world_(world),
         settings_(settings),
@@ -43,9 +44,11 @@ class Integrator {
 
   void sample_until_done() {
     const Budget& budget = settings_.budget;
-    film_.restart(budget.samples_per_pixel ? uniform_batches(even_batch_size(*budget.samples_per_pixel)) : plan_from_pilot());
-    const double affordable = budget.samples_per_pixel.value_or(budget.time_s ? kMaxSamplesPerPixel : kSamplesBeforeGivingUp) /
-                              film_.mean_batch_size();
+    film_.restart(budget.samples_per_pixel ? uniform_batches(even_batch_size(*budget.samples_per_pixel))
+                                           : plan_from_pilot());
+    const double affordable =
+        budget.samples_per_pixel.value_or(budget.time_s ? kMaxSamplesPerPixel : kSamplesBeforeGivingUp) /
+        film_.mean_batch_size();
     // Stopping looks at the whole image and at several batches, so no pixel's own luck can end its sampling.
     const int least_batches = film_.mean_batch_size() > 1 ? kPlannedBatches / 2 : kPlannedBatches / 4;
     const double start_s = clock_.seconds();

@@ -48,6 +48,7 @@ Render render_direct(const DeviceScene& scene, const Accelerator& opaque_pass, c
 // The exposure that suits the scene's direct light. It does not depend on the seed, nor much on the image's size.
 double meter_ev100(const DeviceScene& scene, const Accelerator& opaque_pass);
 
-Render render_paths(const DeviceScene& scene, const RenderSettings& settings, const Progress& progress = ignore_progress);
+Render render_paths(const DeviceScene& scene, const RenderSettings& settings,
+                    const Progress& progress = ignore_progress);
 
 }  // namespace lightproof

@@ -56,11 +56,14 @@ struct RenderBatch : BatchJob {
           rays += find_first_vertex(lane);
           set_lane(surface, i, lane.vertex.point.surface);
         }
-        if (world.has_area_lights) set_lane(choices, i, draw_light_sum_sample(lane.vertex.point.surface, lane.sampler, lane.seed));
+        if (world.has_area_lights)
+          set_lane(choices, i, draw_light_sum_sample(lane.vertex.point.surface, lane.sampler, lane.seed));
       }
-      const Lobes<Real> direct = sum_lights<kPaths>(world, surface, choices, rays, [&](int group, const Vec3<Real>& light) {
-        for (int i = 0; i < kLanes<Real>; ++i) lanes[i].pixel.add_to_group(group, get_lane<Rgb>(light, i) * lanes[i].vertex.weight);
-      });
+      const Lobes<Real> direct =
+          sum_lights<kPaths>(world, surface, choices, rays, [&](int group, const Vec3<Real>& light) {
+            for (int i = 0; i < kLanes<Real>; ++i)
+              lanes[i].pixel.add_to_group(group, get_lane<Rgb>(light, i) * lanes[i].vertex.weight);
+          });
       for (int i = 0; i < kLanes<Real>; ++i) rays += finish_sample(lanes[i], get_lane<Lobes<float>>(direct, i));
     }
     for (const Lane& lane : lanes) lane.pixel.add_batch(lane.total / static_cast<double>(batch_size), film.batch_count);

@@ -49,7 +49,8 @@ SkyTables tabulate_sky(const Scene& scene) {
       weights[x] = cell_luminance(*texture, static_cast<int>(x), static_cast<int>(y));
     }
     const double sin_polar = std::sin(std::numbers::pi * (static_cast<double>(y) + 0.5) / static_cast<double>(height));
-    row_weights[y] = sin_polar * accumulate_shares(weights, std::span(tables.shares).subspan(height + 1 + y * (width + 1)));
+    row_weights[y] =
+        sin_polar * accumulate_shares(weights, std::span(tables.shares).subspan(height + 1 + y * (width + 1)));
   });
   accumulate_shares(row_weights, tables.shares);
   return tables;

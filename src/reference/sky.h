@@ -25,7 +25,8 @@ struct SkyView {
 
   LP_HD Rgb radiance(const SceneView& scene, const Float3& direction) const {
     if (sky.texture == kNone) return sky.radiance;
-    return sky.radiance * sample_texture(scene.textures[sky.texture], to_uv(direction), {Wrap::kRepeat, Wrap::kClamp}).xyz;
+    return sky.radiance *
+           sample_texture(scene.textures[sky.texture], to_uv(direction), {Wrap::kRepeat, Wrap::kClamp}).xyz;
   }
 
   LP_HD Sample sample(Float2 u) const {
@@ -33,10 +34,11 @@ struct SkyView {
     const float* columns = row_table(row);
     const int column = find_interval(columns, size.x, u.x);
     const auto invert = [](const float* table, int cell, int count, float value) {
-      return (static_cast<float>(cell) + (value - table[cell]) / (table[cell + 1] - table[cell])) / static_cast<float>(count);
+      return (static_cast<float>(cell) + (value - table[cell]) / (table[cell + 1] - table[cell])) /
+             static_cast<float>(count);
     };
-    const Float3 direction =
-        lat_long_direction({invert(columns, column, size.x, u.x) - sky.rotation_turns, invert(tables, row, size.y, u.y)});
+    const Float3 direction = lat_long_direction(
+        {invert(columns, column, size.x, u.x) - sky.rotation_turns, invert(tables, row, size.y, u.y)});
     return {direction, density(row, column, direction)};
   }
 
@@ -47,7 +49,9 @@ struct SkyView {
   }
 
  private:
-  LP_HD const float* row_table(int row) const { return tables + size.y + 1 + static_cast<ptrdiff_t>(row) * (size.x + 1); }
+  LP_HD const float* row_table(int row) const {
+    return tables + size.y + 1 + static_cast<ptrdiff_t>(row) * (size.x + 1);
+  }
 
   LP_HD Float2 to_uv(const Float3& direction) const {
     const Float2 uv = lat_long_uv(direction);

@@ -50,7 +50,8 @@ LP_HD Vec3<Real> transmittance(const World& world, const Ray<Real>& ray, Mask<Re
   if (kWithSheer && !world.sheer.empty) {
     // One more packet query spares most lanes the scalar walk.
     const Mask<Real> dimmed = kLanes<Real> > 1 ? world.sheer.occluded(ray, clear) : clear;
-    for_each_lane<Real>(dimmed, [&](int i) { set_lane(result, i, sheer_transmittance(world, get_lane<Ray<float>>(ray, i))); });
+    for_each_lane<Real>(dimmed,
+                        [&](int i) { set_lane(result, i, sheer_transmittance(world, get_lane<Ray<float>>(ray, i))); });
   }
   return result;
 }

@@ -52,7 +52,8 @@ void WorldStorage::gather_emissive_triangles() {
       const LightNode leaf = triangle_leaf(placed.corners, placed.area_vector(), luminance(material.emission),
                                            material.emits_from_both_sides, append(triangles, {instance, triangle}));
       // One that is too small to have a normal is left for paths to hit.
-      if (leaf.intensity > 0 && length_squared(leaf.axis) > 0.99f && (view.baked || !view.collapsed)) leaves.push_back(leaf);
+      if (leaf.intensity > 0 && length_squared(leaf.axis) > 0.99f && (view.baked || !view.collapsed))
+        leaves.push_back(leaf);
     }
   }
 

@@ -9,7 +9,8 @@ namespace {
 
 std::vector<Rgb> from_hex(std::initializer_list<uint32_t> codes) {
   std::vector<Rgb> colors;
-  for (const uint32_t code : codes) colors.push_back(Rgb(Vec3<uint32_t>(code >> 16U, (code >> 8U) & 255U, code & 255U)) / 255);
+  for (const uint32_t code : codes)
+    colors.push_back(Rgb(Vec3<uint32_t>(code >> 16U, (code >> 8U) & 255U, code & 255U)) / 255);
   return colors;
 }
 

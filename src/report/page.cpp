@@ -26,7 +26,8 @@ std::string data_url(const Image& display) {
 
 Report legend(const ColorScale& scale) {
   Report result{{"low", scale.low}, {"high", scale.high}};
-  for (const Rgb& c : scale.stops) result["stops"].push_back(fmt::format("rgb({:.0f} {:.0f} {:.0f})", 255 * c.x, 255 * c.y, 255 * c.z));
+  for (const Rgb& c : scale.stops)
+    result["stops"].push_back(fmt::format("rgb({:.0f} {:.0f} {:.0f})", 255 * c.x, 255 * c.y, 255 * c.z));
   return result;
 }
 
@@ -43,11 +44,14 @@ std::string fill_slots(std::string_view page, const std::map<std::string, std::s
 
 }  // namespace
 
-std::string report_page(const Report& report, const Image& reference, const Image& test, const ErrorStatistics& errors, double ev100) {
+std::string report_page(const Report& report, const Image& reference, const Image& test, const ErrorStatistics& errors,
+                        double ev100) {
   const Int2 size = reference.size();
   const ColorScale bias_scale = ColorScale::diverging(errors.bias_map);
   const ColorScale noise_scale = ColorScale::sequential(errors.noise_map);
-  const Report data{{"report", report}, {"ev100", ev100}, {"legends", {{"bias", legend(bias_scale)}, {"noise", legend(noise_scale)}}}};
+  const Report data{{"report", report},
+                    {"ev100", ev100},
+                    {"legends", {{"bias", legend(bias_scale)}, {"noise", legend(noise_scale)}}}};
   std::map<std::string, std::string> slots{
       {"style", std::string(embedded::report_css())},
       {"script", std::string(embedded::report_js())},
@@ -61,7 +65,8 @@ std::string report_page(const Report& report, const Image& reference, const Imag
   };
   add_picture("reference", true, [&] { return tone_map(reference, ev100); });
   add_picture("test", true, [&] { return tone_map(test, ev100); });
-  add_picture("single_run", test.has_layer(layer::kSingleRun), [&] { return tone_map(test, ev100, layer::kSingleRun); });
+  add_picture("single_run", test.has_layer(layer::kSingleRun),
+              [&] { return tone_map(test, ev100, layer::kSingleRun); });
   add_picture("bias", true, [&] { return bias_scale.paint(size, errors.bias_map); });
   add_picture("noise", !errors.noise_map.empty(), [&] { return noise_scale.paint(size, errors.noise_map); });
   encoders.wait();

@@ -19,6 +19,7 @@ std::string report_text(const Report& report);
 std::string report_summary(const Report& report);
 
 // One file, which needs no network.
-std::string report_page(const Report& report, const Image& reference, const Image& test, const ErrorStatistics& errors, double ev100);
+std::string report_page(const Report& report, const Image& reference, const Image& test, const ErrorStatistics& errors,
+                        double ev100);
 
 }  // namespace lightproof

@@ -15,6 +15,12 @@ struct PlacedTriangle {
     return corners[0] + (corners[1] - corners[0]) * b.x + (corners[2] - corners[0]) * b.y;
   }
 
+  // Barycentrics are coarse on a large triangle, so a hit is found along its ray and then put back on the plane.
+  LP_HD Float3 point_on_ray(const Ray<float>& ray, float t, const Float3& normal) const {
+    const Float3 near_plane = ray.origin + ray.direction * t;
+    return near_plane - normal * dot(normal, near_plane - corners[0]);
+  }
+
   // Out of the front face, with twice the area as its length. The two shorter edges give it most precisely.
   LP_HD Float3 area_vector() const {
     const Float3 a = corners[1] - corners[0];
@@ -44,8 +50,8 @@ LP_HD PlacedTriangle place_triangle(const InstanceView& instance, int triangle) 
   for (int i = 0; i < 3; ++i) {
     const Float3 p = instance.positions[instance.triangles[triangle][i]];
     placed.corners[i] = instance.baked ? p : m.point(p);
-    placed.magnitude =
-        max(placed.magnitude, instance.baked ? abs(p) : abs(m.x * p.x) + abs(m.y * p.y) + abs(m.z * p.z) + abs(m.origin));
+    placed.magnitude = max(placed.magnitude,
+                           instance.baked ? abs(p) : abs(m.x * p.x) + abs(m.y * p.y) + abs(m.z * p.z) + abs(m.origin));
   }
   return placed;
 }
@@ -117,7 +123,7 @@ class MeshPoint {
 
 // Which points of a surface stop a ray.
 enum class Cutout : uint8_t {
-  kMasks,      // all but the holes in alpha masks
+  kMasks,       // all but the holes in alpha masks
   kOpaquePass,  // those that are at least half opaque: the rule of `--direct` and of the real-time methods
   kOpaquePassWithoutMasks,
 };

@@ -43,7 +43,7 @@ struct Instance {
 struct SceneLight {
   std::string name;
   int node = 0;
-  Light light;  // at the origin
+  Light light;   // at the origin
   Track dimmer;  // multiplies the intensity
   Track on;
   Float2 function_scroll_per_s;

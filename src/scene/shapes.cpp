@@ -16,7 +16,8 @@ void add_patch(Mesh& mesh, Int2 cells, VertexAt vertex_at) {
   const auto stride = static_cast<uint32_t>(cells.x + 1);
   for (int y = 0; y <= cells.y; ++y) {
     for (int x = 0; x <= cells.x; ++x) {
-      const Float2 uv{static_cast<float>(x) / static_cast<float>(cells.x), static_cast<float>(y) / static_cast<float>(cells.y)};
+      const Float2 uv{static_cast<float>(x) / static_cast<float>(cells.x),
+                      static_cast<float>(y) / static_cast<float>(cells.y)};
       const Vertex vertex = vertex_at(uv);
       const auto index = static_cast<uint32_t>(append(mesh.positions, vertex.position));
       mesh.normals.push_back(vertex.normal);
@@ -29,7 +30,8 @@ void add_patch(Mesh& mesh, Int2 cells, VertexAt vertex_at) {
 }
 
 void add_square(Mesh& mesh, const Float3& centre, const Float3& right, const Float3& up) {
-  add_patch(mesh, {1, 1}, [&](Float2 uv) { return Vertex{centre + right * (uv.x - 0.5f) + up * (0.5f - uv.y), cross(right, up)}; });
+  add_patch(mesh, {1, 1},
+            [&](Float2 uv) { return Vertex{centre + right * (uv.x - 0.5f) + up * (0.5f - uv.y), cross(right, up)}; });
 }
 
 // The same bits at 0 and 1, so that seams close.
@@ -70,7 +72,8 @@ Mesh make_cylinder() {
   Mesh mesh;
   const Float3 up(0, 1, 0);
   add_patch(mesh, {kSegments, 1}, [&](Float2 uv) { return Vertex{(around_y(uv.x) * uv.y + up) * 0.5f, up}; });
-  add_patch(mesh, {kSegments, 1}, [&](Float2 uv) { return Vertex{around_y(uv.x) * 0.5f + up * (0.5f - uv.y), around_y(uv.x)}; });
+  add_patch(mesh, {kSegments, 1},
+            [&](Float2 uv) { return Vertex{around_y(uv.x) * 0.5f + up * (0.5f - uv.y), around_y(uv.x)}; });
   add_patch(mesh, {kSegments, 1}, [&](Float2 uv) { return Vertex{(around_y(uv.x) * (1 - uv.y) - up) * 0.5f, -up}; });
   return mesh;
 }

@@ -70,8 +70,8 @@ class Bsdf {
                           lambert * odds.subsurface};
     if (any(odds.transmission > 0.0f && cosine < 0.0f)) {
       const Facet<Real> crossing = transmission(light);
-      back.value.specular =
-          layers.glass_tint * (layers.glass * (1.0f - fresnel_dielectric(crossing.cosine, layers.eta)) * crossing.value);
+      back.value.specular = layers.glass_tint *
+                            (layers.glass * (1.0f - fresnel_dielectric(crossing.cosine, layers.eta)) * crossing.value);
       back.specular_pdf = crossing.pdf * (1.0f - odds.coat) * odds.transmission;
     }
     if (any(layers.coat > 0.0f)) {
@@ -146,7 +146,9 @@ class Bsdf {
     return layered ? mix(opaque, glass_reflectance_estimate(), surface.layers.glass) + transmission_importance()
                    : opaque;
   }
-  LP_HD Real coat_importance() const { return surface.layers.coat * mix(Real(0.1f), Real(1), schlick_weight(base.cos_view)); }
+  LP_HD Real coat_importance() const {
+    return surface.layers.coat * mix(Real(0.1f), Real(1), schlick_weight(base.cos_view));
+  }
 
   LP_HD Odds lobe_odds() const {
     const Real behind = max_component(surface.layers.subsurface);

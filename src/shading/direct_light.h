@@ -14,7 +14,7 @@ struct GlossyProbe {
   Real pdf = 0;
 };
 
-LP_OUTLINE GlossyProbe<float> draw_glossy_probe(const Surface<float>& surface, Float2 u, float u_lobe) {
+LP_OUTLINE_ON_CPU GlossyProbe<float> draw_glossy_probe(const Surface<float>& surface, Float2 u, float u_lobe) {
   const Bsdf<float> bsdf(surface);
   if (bsdf.specular_importance() == 0) return {};
   const Float3 direction = bsdf.sample_specular(u, u_lobe);
@@ -27,21 +27,24 @@ LP_OUTLINE GlossyProbe<float> draw_glossy_probe(const Surface<float>& surface, F
 // share of light that gets along each ray. Lights without extent use neither `u` nor the probe, and are exact.
 template <class Real, class Shadow>
 LP_HD Lobes<Real> estimate_light(const SceneView& scene, const Light& light, const Bsdf<Real>& bsdf,
-                                 const GlossyProbe<Real>& probe, const Vec3<Real>& u, Mask<Real> active, Shadow shadow) {
+                                 const GlossyProbe<Real>& probe, const Vec3<Real>& u, Mask<Real> active,
+                                 Shadow shadow) {
   const Surface<Real>& surface = bsdf.surface;
   const LightOffset<Real> offset(light, surface.position);
   const Real attenuated = attenuation(light, offset);
   active = active && attenuated > 0.0f;
   if (!any(active)) return {};
   const Vec3<Real> intensity = intensity_towards(scene, light, surface.position, attenuated, active);
-  const SourceSamples<Real> samples = sample_source(scene, light, surface.position, offset, u, active, &probe.direction);
+  const SourceSamples<Real> samples =
+      sample_source(scene, light, surface.position, offset, u, active, &probe.direction);
 
   const auto shadowed = [&](const LightSample<Real>& sample, const Lobes<Real>& response) {
     const Lobes<Real> unshadowed = apply_lobe_scales(light, response) * (sample.weight * intensity);
     const Mask<Real> lit = active && max_component(unshadowed.total()) > 0.0f;
     if (!any(lit)) return Lobes<Real>{};
     if (!light.casts_shadows) return select(lit, unshadowed, Lobes<Real>{});
-    return select(lit, unshadowed * shadow(surface.shadow_ray(sample.direction, sample.distance_m), lit), Lobes<Real>{});
+    return select(lit, unshadowed * shadow(surface.shadow_ray(sample.direction, sample.distance_m), lit),
+                  Lobes<Real>{});
   };
 
   Scattering<Real> scattering = bsdf.evaluate(samples.own.direction);

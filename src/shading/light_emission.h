@@ -53,7 +53,8 @@ LP_HD Mask<Real> may_reach(const Light& light, const Surface<Real>& surface, Mas
 template <class Real>
 LP_HD Real attenuation(const Light& light, const LightOffset<Real>& offset) {
   const Real range_share = offset.distance_squared * light.inverse_range_squared;
-  const Real cone = square(saturate((-dot(offset.direction, light.direction) - light.cos_outer) * light.inverse_cos_span));
+  const Real cone =
+      square(saturate((-dot(offset.direction, light.direction) - light.cos_outer) * light.inverse_cos_span));
   if (light.falloff_exponent == 0) return cone * square(saturate(1.0f - square(range_share)));
   const Real falloff = pow(max(1.0f - range_share, kTiny), Real(light.falloff_exponent));
   return select(range_share < 1.0f, cone * falloff * offset.distance_squared, Real(0));
@@ -68,7 +69,8 @@ LP_HD Rgb light_function(const SceneView& scene, const Light& light, const Float
   }
   if (light.function_projection == Projection::kPerspective && local.z <= 0) return {};
   const float scale = light.function_scale / (light.function_projection == Projection::kPerspective ? local.z : 1);
-  return sample_texture(texture, Float2{0.5f + local.x * scale, 0.5f - local.y * scale} + light.function_offset, {}).xyz;
+  return sample_texture(texture, Float2{0.5f + local.x * scale, 0.5f - local.y * scale} + light.function_offset, {})
+      .xyz;
 }
 
 // The IES profile times the light function.

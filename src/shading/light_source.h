@@ -19,7 +19,8 @@ LP_HD SourceSamples<Real> sample_source(const SceneView& scene, const Light& lig
                                         const Vec3<Real>* probe = nullptr) {
   if (light.is_delta()) return {{offset.direction, offset.distance_m, Vec3<Real>(1.0f / offset.distance_squared)}, {}};
   const auto draw = [&](const auto& source) {
-    return SourceSamples<Real>{source.sample({u.x, u.y}), probe != nullptr ? source.along(*probe) : LightSample<Real>{}};
+    return SourceSamples<Real>{source.sample({u.x, u.y}),
+                               probe != nullptr ? source.along(*probe) : LightSample<Real>{}};
   };
   if (light.shape == LightShape::kRect) return draw(RectSource<Real>(scene, light, point, active));
   return draw(RoundSource<Real>(light, point, offset, u.z));

@@ -79,6 +79,13 @@ struct Ggx {
     return frame.to_world(normalize((sample_cone(u, 1.0f + stretched_view.z) + stretched_view) * stretch));
   }
 
+  // Within the cone about `axis` whose half angle has this sine, about the direction nearest the mirror's.
+  LP_HD Vec3<Real> nearest_to_mirror(const Vec3<Real>& axis, Real sine) const {
+    const Vec3<Real> mirror = reflect(view, normal);
+    const Vec3<Real> to_ray = mirror * max(dot(axis, mirror), 1e-3f) - axis;
+    return normalize(axis + to_ray * min(sine * rsqrt(max(length_squared(to_ray), kTiny)), 1.0f));
+  }
+
   // `jacobian` is the view's cosine with the facet, times solid angle of normals per solid angle of light.
   LP_HD Facet<Real> facet(const Vec3<Real>& half, Real cos_light, Real jacobian) const {
     const Real cosine = max(cos_light, 0.0f);

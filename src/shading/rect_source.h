@@ -101,7 +101,8 @@ class RectSource {
     const Real run = b1 - b0 + 2.0f * b0 * square(half.sin);
     // x = h s / sqrt(1 - s^2), with s^2 = sine^2 / (run^2 + b0^2 sine^2).
     const Real cos_b0_squared = square(h) / (square(rect_.low.y) + square(h));
-    const Real x = clamp(h * sine * rsqrt(max(square(run) - cos_b0_squared * square(sine), kTiny)), rect_.low.x, high_.x);
+    const Real x =
+        clamp(h * sine * rsqrt(max(square(run) - cos_b0_squared * square(sine), kTiny)), rect_.low.x, high_.x);
 
     const Real reach_squared = square(x) + square(h);
     const Real elevation = mix(rect_.low.y * rsqrt(reach_squared + square(rect_.low.y)),
@@ -111,10 +112,12 @@ class RectSource {
   }
 
   LP_HD LightSample<Real> towards(Vec2<Real> place, Mask<Real> hits) const {
-    const Vec3<Real> offset = Frame<Real>{light_.right, light_.up, light_.direction}.to_world({place.x, place.y, -rect_.height_m});
+    const Vec3<Real> offset =
+        Frame<Real>{light_.right, light_.up, light_.direction}.to_world({place.x, place.y, -rect_.height_m});
     const Real distance_squared = dot(place, place) + square(rect_.height_m);
     const Real inverse = rsqrt(distance_squared);
-    const Real inverse_pdf = select(spherical_, solid_angle_, rect_.area() * (rect_.height_m * inverse) * square(inverse));
+    const Real inverse_pdf =
+        select(spherical_, solid_angle_, rect_.area() * (rect_.height_m * inverse) * square(inverse));
     const float radiance = 0.25f / (light_.half_width_m * light_.half_height_m);
     Vec3<Real> weight(select(hits, inverse_pdf * radiance, Real(0)));
     if (light_.source_texture != kNone) {

@@ -10,7 +10,7 @@ namespace lightproof {
 // The line through a tube, as seen from a point.
 template <class Real>
 struct TubeAxis {
-  Vec3<Real> to_foot;  // from the point to its nearest place on the line
+  Vec3<Real> to_foot;   // from the point to its nearest place on the line
   Real start_m, end_m;  // the tube's ends, along the line from there
 
   LP_HD TubeAxis(const Light& light, const Vec3<Real>& point) {

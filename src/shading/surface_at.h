@@ -62,7 +62,9 @@ LP_HD bool is_clear_pane(const Material& material, float roughness) {
 }
 
 // In the opaque pass, whatever stops a ray is wholly opaque.
-LP_OUTLINE SurfacePoint surface_at(const SceneView& scene, const Hit& hit, const Float3& view, bool opaque_pass) {
+LP_OUTLINE_ON_CPU SurfacePoint surface_at(const SceneView& scene, const Hit& hit, const Ray<float>& ray,
+                                          bool opaque_pass) {
+  const Float3 view = -ray.direction;
   const MeshPoint point(scene, hit);
   const Material& material = point.material;
   const PlacedTriangle triangle = place_triangle(point.instance, hit.triangle);
@@ -75,7 +77,7 @@ LP_OUTLINE SurfacePoint surface_at(const SceneView& scene, const Hit& hit, const
 
   SurfacePoint result{.emission = point.emission(front_face), .albedo = point.base_color()};
   Surface<float>& surface = result.surface;
-  surface.position = triangle.point(hit.barycentrics);
+  surface.position = triangle.point_on_ray(ray, hit.t, face_normal);
   surface.ray_offset_m = triangle.safe_offset(face_normal);
   surface.geometric_normal = face_normal * side;
   surface.normal = facing(mapped_normal(point, triangle, smooth_normal, Slot::kNormal) * side, view);
@@ -138,7 +140,7 @@ LP_OUTLINE Crossing cross_sheer(const SceneView& scene, const Hit& hit, const Ra
   }
   const float offset_m = cosine >= 0 ? triangle.safe_offset(normal) : -triangle.safe_offset(normal);
   // Stepping off along the normal also takes the ray that much nearer to whatever ends it.
-  crossing.onward = {triangle.point(hit.barycentrics) + normal * offset_m, ray.direction,
+  crossing.onward = {triangle.point_on_ray(ray, hit.t, normal) + normal * offset_m, ray.direction,
                      ray.t_max - hit.t - offset_m / (abs(cosine) > 1e-3f ? cosine : (cosine >= 0 ? 1e-3f : -1e-3f))};
   return crossing;
 }

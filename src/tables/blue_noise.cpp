@@ -26,10 +26,12 @@ void add_point(std::vector<float>& energy, int frame, int pixel) {
   }();
   for (int dy = -kReach; dy <= kReach; ++dy) {
     const int row = frame * kFramePixels + wrap(pixel / kBlueNoiseSide + dy) * kBlueNoiseSide;
-    for (int dx = -kReach; dx <= kReach; ++dx) energy[row + wrap(pixel % kBlueNoiseSide + dx)] += by_distance_squared[dx * dx + dy * dy];
+    for (int dx = -kReach; dx <= kReach; ++dx)
+      energy[row + wrap(pixel % kBlueNoiseSide + dx)] += by_distance_squared[dx * dx + dy * dy];
   }
   for (int dt = -kReach; dt <= kReach; ++dt) {
-    energy[(frame + dt + kBlueNoiseFrames) % kBlueNoiseFrames * kFramePixels + pixel] += by_distance_squared[square(dt)];
+    energy[(frame + dt + kBlueNoiseFrames) % kBlueNoiseFrames * kFramePixels + pixel] +=
+        by_distance_squared[square(dt)];
   }
   energy[frame * kFramePixels + pixel] = kInfinity;
 }

@@ -54,9 +54,11 @@ class LobeFit {
 
   LtcEntry entry(const Shape& shape) const {
     const Float3& view = ggx_.view;
-    const Affine<float> m = matrix(shape).inverse() * Affine<float>{{view.z, 0, view.x}, {0, 1, 0}, {-view.x, 0, view.z}, {}};
+    const Affine<float> m =
+        matrix(shape).inverse() * Affine<float>{{view.z, 0, view.x}, {0, 1, 0}, {-view.x, 0, view.z}, {}};
     const float lobe_scale = 1 / (m.y.y * ggx_.alpha);
-    return {m.x.x / m.y.y, m.z.x * lobe_scale, m.x.z * lobe_scale, m.z.z * lobe_scale, albedo_ - f90_albedo_, f90_albedo_};
+    return {m.x.x / m.y.y,      m.z.x * lobe_scale,    m.x.z * lobe_scale,
+            m.z.z * lobe_scale, albedo_ - f90_albedo_, f90_albedo_};
   }
 
  private:

@@ -13,7 +13,9 @@ struct EmbreeContext {
   const SceneView* scene;
   Cutout cutout;
 
-  EmbreeContext(const SceneView& scene, Cutout cutout) : scene(&scene), cutout(cutout) { rtcInitRayQueryContext(&embree); }
+  EmbreeContext(const SceneView& scene, Cutout cutout) : scene(&scene), cutout(cutout) {
+    rtcInitRayQueryContext(&embree);
+  }
 };
 
 // The baked and the placed scene; either may be null.
@@ -35,7 +37,14 @@ struct alignas(64) EmbreeRay {
   Bits<Real> mask, id, flags;
 
   explicit EmbreeRay(const Ray<Real>& ray)
-      : origin(ray.origin), t_min(0), direction(ray.direction), time(0), t_max(ray.t_max), mask(~0U), id(0U), flags(0U) {}
+      : origin(ray.origin),
+        t_min(0),
+        direction(ray.direction),
+        time(0),
+        t_max(ray.t_max),
+        mask(~0U),
+        id(0U),
+        flags(0U) {}
 };
 
 inline Hit embree_intersect(const EmbreeScenes& scenes, EmbreeContext context, const Ray<float>& ray) {

@@ -34,8 +34,8 @@ RTCGeometry new_triangles(const GeometrySet& set, int instance) {
   const InstanceView& view = set.view(instance);
   RTCGeometry geometry = rtcNewGeometry(embree_device(), RTC_GEOMETRY_TYPE_TRIANGLE);
   // Copied, because Embree reads past the last vertex.
-  void* positions =
-      rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(Float3), view.vertex_count);
+  void* positions = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(Float3),
+                                            view.vertex_count);
   check_embree();
   std::copy_n(view.positions, view.vertex_count, static_cast<Float3*>(positions));
   rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, view.triangles, 0, sizeof(Triangle),

@@ -9,7 +9,7 @@ namespace lightproof {
 #ifdef __AVX512F__
 using NativePacket = Wide<xsimd::avx512dq>;
 #elif defined(__AVX2__)
-using NativePacket = Wide<xsimd::fma3<xsimd::avx2>>;
+using NativePacket = Wide<xsimd::fma3<xsimd::avx2> >;
 #else
 using NativePacket = Wide<xsimd::default_arch>;
 #endif

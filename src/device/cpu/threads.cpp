@@ -60,9 +60,10 @@ InstructionSet best_instruction_set() {
 }
 
 void for_each_range(int count, const std::function<void(int begin, int end)>& body) {
-  tbb::parallel_for(tbb::blocked_range<int>(0, divide_up(count, kTilePixels)), [&](const tbb::blocked_range<int>& tiles) {
-    with_denormals_flushed([&] { body(tiles.begin() * kTilePixels, min(tiles.end() * kTilePixels, count)); });
-  });
+  tbb::parallel_for(
+      tbb::blocked_range<int>(0, divide_up(count, kTilePixels)), [&](const tbb::blocked_range<int>& tiles) {
+        with_denormals_flushed([&] { body(tiles.begin() * kTilePixels, min(tiles.end() * kTilePixels, count)); });
+      });
 }
 
 }  // namespace lightproof

@@ -45,7 +45,9 @@ class CudaBackend final : public Backend {
 
   void release(void* memory) noexcept override { cudaFreeAsync(memory, nullptr); }
 
-  void fill_zero(void* memory, size_t bytes) override { check_cuda(cudaMemsetAsync(memory, 0, bytes), "clearing memory"); }
+  void fill_zero(void* memory, size_t bytes) override {
+    check_cuda(cudaMemsetAsync(memory, 0, bytes), "clearing memory");
+  }
 
   // From pageable memory this returns once the source has been staged, so the caller may free it.
   void copy_to_device(void* device, const void* host, size_t bytes) override {

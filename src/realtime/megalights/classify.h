@@ -15,7 +15,8 @@ struct ClassifyTiles : FrameView {
   LP_HD int classify(int tile) const {
     if (grid.tile_depths[tile].far_m == 0) return kEmptyClass;
     bool layered = false;
-    for (int i = 0; i < kTilePixels && gbuffer.layers != nullptr; ++i) layered = layered || gbuffer.face[tile * kTilePixels + i].layered;
+    for (int i = 0; i < kTilePixels && gbuffer.layers != nullptr; ++i)
+      layered = layered || gbuffer.face[tile * kTilePixels + i].layered;
 
     // A pixel at the tile's edge may borrow lights from the next tile.
     uint32_t kinds = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "realtime/analytic_light.h"
+#include "realtime/exact_light.h"
 #include "realtime/gbuffer_view.h"
 #include "realtime/light_grid_view.h"
 #include "realtime/megalights/light_set.h"
@@ -98,7 +99,9 @@ struct FrameView {
 
   LP_HD size_t sample_index(int block, int slot) const { return static_cast<size_t>(slot) * sampled_count() + block; }
 
-  LP_HD int& tile_of_class(int tile_class, int place) const { return class_tiles[tile_class * gbuffer.tiling.tile_count() + place]; }
+  LP_HD int& tile_of_class(int tile_class, int place) const {
+    return class_tiles[tile_class * gbuffer.tiling.tile_count() + place];
+  }
 
   // The least exposed brightness that passes the early cull.
   LP_HD float cull_threshold() const {

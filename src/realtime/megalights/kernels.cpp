@@ -24,6 +24,7 @@ LP_KERNEL(megalights::ShadePixels<3>);
 LP_KERNEL(megalights::ShadePixels<4>);
 LP_KERNEL(megalights::ShadePixels<5>);
 LP_KERNEL(megalights::ShadePixels<megalights::kEmptyClass>);
+LP_KERNEL(megalights::ShadePixelsExactly);
 LP_KERNEL(megalights::AccumulateFrames);
 LP_KERNEL(megalights::FilterAndCompose);
 LP_KERNEL(megalights::ShadeUnsampledLights);

@@ -46,7 +46,8 @@ MegaLights::MegaLights(const DeviceScene& scene, const Accelerator& opaque_pass,
   frame_.ltc = tables_.ltc.data();
   const Tiling tiling = frame_.gbuffer.tiling = Tiling(scene.scene().size);
   const auto sample_count = static_cast<size_t>(frame_.sampled_count()) * settings.samples_per_pixel;
-  if (sample_count > std::numeric_limits<int>::max()) throw InputError("this size has too many pixels for so many samples each");
+  if (sample_count > std::numeric_limits<int>::max())
+    throw InputError("this size has too many pixels for so many samples each");
   frame_.class_tiles = device.allocate(class_tiles_, static_cast<size_t>(kClassCount) * tiling.tile_count());
   frame_.class_sizes = device.allocate(class_sizes_, kClassCount);
   frame_.samples = device.allocate(samples_, sample_count);
@@ -116,8 +117,10 @@ void MegaLights::note_brightened_lights() {
 
 void MegaLights::sample_lights(StageTimer& timer) {
   const Device& device = scene_->device();
-  timer.time("light selection", [&] { launch_by_class<SelectLights, kEmptyClass>(kTilePixels >> frame_.settings.downsample_mode); });
-  timer.time("shadow rays", [&] { device.launch(frame_.sampled_count() * frame_.settings.samples_per_pixel, TraceSamples{frame_}); });
+  timer.time("light selection",
+             [&] { launch_by_class<SelectLights, kEmptyClass>(kTilePixels >> frame_.settings.downsample_mode); });
+  timer.time("shadow rays",
+             [&] { device.launch(frame_.sampled_count() * frame_.settings.samples_per_pixel, TraceSamples{frame_}); });
   timer.time("resolve and history", [&] {
     tile_results_.clear();
     device.launch(frame_.sampled_count(), ResolveSamples{frame_});
@@ -135,7 +138,13 @@ void MegaLights::shade_and_filter(bool shown, StageTimer& timer) {
   frame_.accumulated = accumulated_.data();
   frame_.state = state_.data();
 
-  timer.time("shading", [&] { launch_by_class<ShadePixels, kClassCount>(kTilePixels); });
+  timer.time("shading", [&] {
+    if (frame_.settings.exact_light_model != 0) {
+      device.launch(pixel_count, ShadePixelsExactly{frame_});
+    } else {
+      launch_by_class<ShadePixels, kClassCount>(kTilePixels);
+    }
+  });
   timer.time("temporal filter", [&] { device.launch(pixel_count, AccumulateFrames{frame_}); });
   // Nothing after this feeds a later frame.
   if (!shown) return;
@@ -154,9 +163,10 @@ MethodCosts MegaLights::costs() const {
                      {"unsampled_light_rays", per_pixel(counters[0].unsampled_rays)}}};
   const double wanted = grid_.wanted_entries_per_cell();
   if (wanted > frame_.settings.grid_pool_per_cell) {
-    costs.warnings.push_back(fmt::format(
-        "the light grid overflowed and dropped {:.1f}% of its entries; r.Forward.MaxCulledLightsPerCell={:.0f} would hold them all",
-        100 * (1 - frame_.settings.grid_pool_per_cell / wanted), std::ceil(wanted)));
+    costs.warnings.push_back(
+        fmt::format("the light grid overflowed and dropped {:.1f}% of its entries; "
+                    "r.Forward.MaxCulledLightsPerCell={:.0f} would hold them all",
+                    100 * (1 - frame_.settings.grid_pool_per_cell / wanted), std::ceil(wanted)));
   }
   return costs;
 }

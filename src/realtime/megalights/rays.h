@@ -24,7 +24,8 @@ LP_HD float guide_to_quadrant(const TileHistory& history, int light, float hidde
 class RayList {
  public:
   RayList() = default;
-  LP_HD RayList(int block, Int2 noise_position, GuideSource guide) : block_(block), noise_position_(noise_position), guide_(guide) {}
+  LP_HD RayList(int block, Int2 noise_position, GuideSource guide)
+      : block_(block), noise_position_(noise_position), guide_(guide) {}
 
   LP_HD void add(const FrameView& frame, int slot, int light, float probability) {
     const Settings& settings = frame.settings;
@@ -32,11 +33,12 @@ class RayList {
     const TileHistory* history = guide_.tile == kNone ? nullptr : &frame.tile_history[guide_.tile];
     const bool has_extent = !frame.scene.lights[light].is_delta();
     const bool penumbra = has_extent && history != nullptr && history->is_penumbra(light);
-    Sample sample{.light = light,
-                  .weight = 1 / (slot_count * probability),
-                  .confidence = static_cast<uint16_t>(min(probability, 1.0f) * (penumbra ? 0.5f : 1) / slot_count * 65535),
-                  .guided_as_hidden = guide_.valid && !counts_as_visible(frame, history->visible, light),
-                  .mergeable = !has_extent || (settings.merge_area_rays != 0 && !penumbra)};
+    Sample sample{
+        .light = light,
+        .weight = 1 / (slot_count * probability),
+        .confidence = static_cast<uint16_t>(min(probability, 1.0f) * (penumbra ? 0.5f : 1) / slot_count * 65535),
+        .guided_as_hidden = guide_.valid && !counts_as_visible(frame, history->visible, light),
+        .mergeable = !has_extent || (settings.merge_area_rays != 0 && !penumbra)};
     for (int i = 0; i < count_ && sample.mergeable; ++i) {
       Sample& earlier = frame.samples[frame.sample_index(block_, i)];
       if (earlier.light != light) continue;

@@ -44,7 +44,8 @@ struct Reservoir {
     LP_UNROLL
     for (Slot& slot : slots) {
       const Mask<Real> taken = (exact ? fraction(slot.u + turn) : slot.u) < probability;
-      if (!exact) slot.u = min(select(taken, slot.u * stretch_taken, (slot.u - probability) * stretch_passed), kOneBelow);
+      if (!exact)
+        slot.u = min(select(taken, slot.u * stretch_taken, (slot.u - probability) * stretch_passed), kOneBelow);
       slot.light = select(taken, Real(static_cast<float>(light)), slot.light);
       slot.weight = select(taken, weight, slot.weight);
     }

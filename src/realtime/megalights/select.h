@@ -9,8 +9,8 @@ namespace lightproof::megalights {
 // Calls `offer(light, guided weight, weighing)` for each light that a packet's pixels may sample. `cells` holds each
 // lane's grid cell, plus one; 0 where there is no surface.
 template <class Has, class Real, class Offer>
-LP_HD void for_each_candidate(const FrameView& frame, const Bsdf<Real>& bsdf, const LtcLobes<Real>& ltc, const Guide<Real>& guide,
-                              Bits<Real> cells, Offer offer) {
+LP_HD void for_each_candidate(const FrameView& frame, const Bsdf<Real>& bsdf, const LtcLobes<Real>& ltc,
+                              const Guide<Real>& guide, Bits<Real> cells, Offer offer) {
   const float fraction = frame.settings.directional_fraction;
   Mask<Real> pending = cells != 0U;
   Real local_weight = 0.0f;
@@ -30,7 +30,8 @@ LP_HD void for_each_candidate(const FrameView& frame, const Bsdf<Real>& bsdf, co
         weight = select(counts_as_visible(frame, guide.visible, light), weight, weight * guide.hidden_weight);
         if (local) local_weight += weight;
         if (!local && fraction < 1) {
-          const Real limit = local_weight * (fraction / ((1 - fraction) * static_cast<float>(frame.pooled_directional.count)));
+          const Real limit =
+              local_weight * (fraction / ((1 - fraction) * static_cast<float>(frame.pooled_directional.count)));
           weight = select(local_weight > 0.0f, min(weight, limit), weight);
         }
       }
@@ -85,16 +86,18 @@ struct SelectLights : FrameView {
     int weighted = 0;
     for (int first_slot = 0; first_slot < settings.samples_per_pixel; first_slot += kSlotsPerPass) {
       auto reservoir = Reservoir<Real>::start(u, seeds, first_slot, settings.samples_per_pixel);
-      for_each_candidate<Has>(*this, bsdf, lobes, guide, cells, [&](int light, Real weight, const Weighing<Real>& weighing) {
-        if (first_slot == 0) weighted += count_set(weighing.bright_enough);
-        if (any(weight > 0.0f)) reservoir.offer(light, weight, settings.exact_selection != 0);
-      });
+      for_each_candidate<Has>(*this, bsdf, lobes, guide, cells,
+                              [&](int light, Real weight, const Weighing<Real>& weighing) {
+                                if (first_slot == 0) weighted += count_set(weighing.bright_enough);
+                                if (any(weight > 0.0f)) reservoir.offer(light, weight, settings.exact_selection != 0);
+                              });
       LP_UNROLL
       for (int k = 0; k < kSlotsPerPass; ++k) {
         const auto& slot = reservoir.slots[k];
         const Real probability = slot.weight / max(reservoir.total_weight, 1e-37f);
         for_each_lane<Real>(Mask<Real>(first_slot + k < settings.samples_per_pixel) && probability > 0.0f, [&](int i) {
-          rays[i].add(*this, first_slot + k, static_cast<int>(get_lane<float>(slot.light, i)), get_lane<float>(probability, i));
+          rays[i].add(*this, first_slot + k, static_cast<int>(get_lane<float>(slot.light, i)),
+                      get_lane<float>(probability, i));
         });
       }
     }

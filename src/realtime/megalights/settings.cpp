@@ -40,9 +40,11 @@ double parse_value(const SettingInfo& info, std::string_view text) {
     throw refuse(fmt::format("one of {}", fmt::join(info.only, ", ")));
   }
   if (std::isnan(value) || value < info.low || value > info.high) {
-    throw refuse(info.high == kNoLimit ? fmt::format("at least {}", info.low) : fmt::format("from {} to {}", info.low, info.high));
+    throw refuse(info.high == kNoLimit ? fmt::format("at least {}", info.low)
+                                       : fmt::format("from {} to {}", info.low, info.high));
   }
-  if (std::holds_alternative<int Settings::*>(info.member) && value != std::floor(value)) throw refuse("a whole number");
+  if (std::holds_alternative<int Settings::*>(info.member) && value != std::floor(value))
+    throw refuse("a whole number");
   return value;
 }
 
@@ -53,7 +55,7 @@ double SettingInfo::value_in(const Settings& settings) const {
 }
 
 void SettingInfo::set_in(Settings& settings, double value) const {
-  std::visit([&]<class T>(T Settings::*field) { settings.*field = static_cast<T>(value); }, member);
+  std::visit([&]<class T>(T Settings::* field) { settings.*field = static_cast<T>(value); }, member);
 }
 
 std::span<const SettingInfo> setting_table() {
@@ -144,7 +146,8 @@ Settings preset(std::string_view name) {
 
 void apply_assignment(Settings& settings, std::string_view assignment) {
   const size_t equals = assignment.find('=');
-  if (equals == std::string_view::npos) throw InputError(fmt::format("\"{}\" is not of the form NAME=VALUE", assignment));
+  if (equals == std::string_view::npos)
+    throw InputError(fmt::format("\"{}\" is not of the form NAME=VALUE", assignment));
   const SettingInfo& info = find_setting(std::string(OIIO::Strutil::strip(assignment.substr(0, equals))));
   info.set_in(settings, parse_value(info, std::string(OIIO::Strutil::strip(assignment.substr(equals + 1)))));
 }

@@ -45,17 +45,14 @@ LP_HD int borrow_block(const FrameView& frame, int index, Int2 pixel) {
 }
 
 // One light without its shadow. The exact model takes the point on the light that the numbers `u` choose.
-template <class Has>
+template <class Has, bool kExact>
 LP_HD Lobes<float> shade_unshadowed(const FrameView& frame, const Light& light, const Bsdf<float>& bsdf,
                                     const LtcLobes<float>& lobes, const Float3& u) {
   const Surface<float>& surface = bsdf.surface;
   if (!may_reach(light, surface, Has::kLayers && surface.transmits())) return {};
+  if constexpr (kExact) return sample_exactly(frame.scene, light, surface, u).value;
   const LightOffset<float> offset(light, surface.position);
-  const float attenuated = attenuation(light, offset);
-  if (frame.settings.exact_light_model == 0) return shade_analytically<Has>(frame.scene, light, bsdf, lobes, offset, attenuated, true);
-  const LightSample<float> point = sample_source(frame.scene, light, surface.position, offset, u, true).own;
-  return apply_lobe_scales(light, bsdf.evaluate(point.direction).value) *
-         (point.weight * intensity_towards(frame.scene, light, surface.position, attenuated, true));
+  return shade_analytically<Has>(frame.scene, light, bsdf, lobes, offset, attenuation(light, offset), true);
 }
 
 // Takes a weak light down to nothing by the weight at which it stops being sampled, so that it has no visible edge.
@@ -66,13 +63,13 @@ LP_HD float weak_light_fade(const FrameView& frame, const Lobes<float>& unshadow
 }
 
 // Kernel, for each pixel of each tile of one class.
-template <int kClass>
+template <int kClass, bool kExact = false>
 struct ShadePixels : FrameView {
   using Has = ClassFeatures<kClass>;
   static constexpr int kResidentBlocks = 5;
 
   LP_HD void operator()(int item) const {
-    const int tile = tile_of_class(kClass, item / kTilePixels);
+    const int tile = kExact ? item / kTilePixels : tile_of_class(kClass, item / kTilePixels);
     const int index = tile * kTilePixels + item % kTilePixels;
     if constexpr (kClass == kEmptyClass) {
       shaded[index] = {};
@@ -91,12 +88,17 @@ struct ShadePixels : FrameView {
     for (int slot = 0; slot < settings.samples_per_pixel; ++slot) {
       const Sample sample = resolved[sample_index(block, slot)];
       if (sample.light == kNone) break;
-      const Lobes<float> unshadowed = shade_unshadowed<Has>(*this, scene.lights[sample.light], bsdf, lobes, sample.source_numbers());
+      const Lobes<float> unshadowed =
+          shade_unshadowed<Has, kExact>(*this, scene.lights[sample.light], bsdf, lobes, sample.source_numbers());
       sum += unshadowed * (sample.weight * weak_light_fade(*this, unshadowed));
     }
     const Lobes<float> albedo = albedos(surface);
-    return {{to_ycocg(sum.diffuse / albedo.diffuse), 1}, {to_ycocg(sum.specular / albedo.specular), sample_confidence[block]}};
+    return {{to_ycocg(sum.diffuse / albedo.diffuse), 1},
+            {to_ycocg(sum.specular / albedo.specular), sample_confidence[block]}};
   }
 };
+
+// The exact light model is no game's, so one general kernel serves every tile.
+using ShadePixelsExactly = ShadePixels<kRectLevels, true>;
 
 }  // namespace lightproof::megalights

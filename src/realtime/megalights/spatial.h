@@ -37,7 +37,8 @@ struct FilterAndCompose : FrameView {
     const HistoryState history = state[index];
     LobeBlur diffuse(centre.diffuse, history.diffuse_frames);
     LobeBlur specular(centre.specular, history.specular_frames);
-    if (settings.spatial != 0 && (diffuse.is_needed() || specular.is_needed())) gather(index, history, diffuse, specular);
+    if (settings.spatial != 0 && (diffuse.is_needed() || specular.is_needed()))
+      gather(index, history, diffuse, specular);
     const Lobes<float> albedo = albedos(gbuffer.surface(index, true));
     lit[index] = {{diffuse.result() * albedo.diffuse}, {specular.result() * albedo.specular}};
   }
@@ -54,7 +55,8 @@ struct FilterAndCompose : FrameView {
     for (int k = 0; k < taps; ++k) {
       // A golden-angle spiral covers the disc evenly with any number of taps.
       const auto step = static_cast<float>(k);
-      const Float2 offset = sample_disc({(step + 0.5f) / static_cast<float>(taps), rotation + step * 0.618034f}) * settings.spatial_radius_pixels;
+      const Float2 offset = sample_disc({(step + 0.5f) / static_cast<float>(taps), rotation + step * 0.618034f}) *
+                            settings.spatial_radius_pixels;
       const Int2 p = pixel + Int2{static_cast<int>(floor(offset.x + 0.5f)), static_cast<int>(floor(offset.y + 0.5f))};
       if (!gbuffer.tiling.contains(p)) continue;
       const int other = gbuffer.tiling.index(p);
@@ -62,7 +64,8 @@ struct FilterAndCompose : FrameView {
       if (other_normal.w == 0) continue;
       // The 16th power of the normals' cosine for diffuse light, and the 64th for specular.
       const float facing = square(square(square(square(saturate(dot(normal.xyz, other_normal.xyz))))));
-      const float weight = strength * facing * plane_weight(position, normal, Float4(gbuffer.position[other]).xyz, 0.01f);
+      const float weight =
+          strength * facing * plane_weight(position, normal, Float4(gbuffer.position[other]).xyz, 0.01f);
       const DemodulatedTexel tap = accumulated[other];
       diffuse.add(tap.diffuse.xyz, weight);
       specular.add(tap.specular.xyz, weight * facing * square(facing));

@@ -51,10 +51,13 @@ struct AccumulateFrames : FrameView {
     next.lagged_confidence = history.state.confidence;
     next.confidence = now.specular.w;
     const auto frames = [](int setting) { return static_cast<float>(setting); };
-    const float longest = settings.temporal == 0 ? 1 : mix(frames(settings.max_frames), frames(min(settings.confident_frames, settings.max_frames)),
-                                                           trust_from_confidence(next.lagged_confidence));
-    accumulated[index] = {blend(history.lighting.diffuse, now.diffuse.xyz, diffuse, share, longest, next.diffuse_frames),
-                          blend(history.lighting.specular, now.specular.xyz, specular, share, longest, next.specular_frames)};
+    const float longest = settings.temporal == 0 ? 1
+                                                 : mix(frames(settings.max_frames),
+                                                       frames(min(settings.confident_frames, settings.max_frames)),
+                                                       trust_from_confidence(next.lagged_confidence));
+    accumulated[index] = {
+        blend(history.lighting.diffuse, now.diffuse.xyz, diffuse, share, longest, next.diffuse_frames),
+        blend(history.lighting.specular, now.specular.xyz, specular, share, longest, next.specular_frames)};
     state[index] = next;
   }
 
@@ -73,8 +76,8 @@ struct AccumulateFrames : FrameView {
       total += weight;
       const float t = weight / total;
       sum = {{mix(sum.lighting.diffuse, lighting.diffuse, t), mix(sum.lighting.specular, lighting.specular, t)},
-             {mix(sum.state.diffuse_frames, old.diffuse_frames, t), mix(sum.state.specular_frames, old.specular_frames, t),
-              mix(sum.state.confidence, old.confidence, t)}};
+             {mix(sum.state.diffuse_frames, old.diffuse_frames, t),
+              mix(sum.state.specular_frames, old.specular_frames, t), mix(sum.state.confidence, old.confidence, t)}};
     }
     return sum;
   }
@@ -90,7 +93,8 @@ struct AccumulateFrames : FrameView {
       return {now, square(now.x) + variance.x};
     }
     // A floor at the rounding of the variance keeps a grey image's empty chroma from clipping its luma.
-    const Float3 half_size = (Float3(sqrt(variance.x), sqrt(variance.y), sqrt(variance.z)) + Float3(1e-3f * mean.x)) * settings.clamp_scale;
+    const Float3 half_size =
+        (Float3(sqrt(variance.x), sqrt(variance.y), sqrt(variance.z)) + Float3(1e-3f * mean.x)) * settings.clamp_scale;
     const Float3 offset = history.xyz - mean;
     const float reach = max_component(abs(offset) / max(half_size, Float3(kTiny)));
     const Float3 clipped = reach > 1 ? mean + offset / reach : history.xyz;

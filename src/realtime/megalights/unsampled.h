@@ -28,8 +28,12 @@ struct ShadeUnsampledLights : FrameView {
         const auto step = static_cast<float>(k);
         const Float3 u(fraction(shift.x + step / kSoftShadowRays), fraction(shift.y + step * 0.618034f),
                        to_unit(hash(noise.seed, index, noise.frame, k)));
-        if (k == 0 || settings.exact_light_model != 0) unshadowed = shade_unshadowed<AllFeatures>(*this, light, bsdf, lobes, u);
-        if (max_component(unshadowed.total()) > 0 && is_visible(*this, surface, light, u, rays)) {
+        if (settings.exact_light_model != 0) {
+          unshadowed = shade_unshadowed<AllFeatures, true>(*this, light, bsdf, lobes, u);
+        } else if (k == 0) {
+          unshadowed = shade_unshadowed<AllFeatures, false>(*this, light, bsdf, lobes, u);
+        }
+        if (max_component(unshadowed.total()) > 0 && is_visible(*this, index, light, u, rays)) {
           sum += unshadowed * (1 / static_cast<float>(count));
         }
       }

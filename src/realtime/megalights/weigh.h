@@ -27,7 +27,8 @@ LP_HD GuideSource find_guide_source(const FrameView& frame, int index, Int2 pixe
   Int2 tile{whole(tiles.x), whole(tiles.y)};
   tile.x += decide(u, fraction(tiles.x)) ? 1 : 0;
   tile.y += decide(u, fraction(tiles.y)) ? 1 : 0;
-  return {frame.gbuffer.tiling.nearest_tile(tile), frame.gbuffer.was_seen_at(index, {whole(then.x + 0.5f), whole(then.y + 0.5f)})};
+  return {frame.gbuffer.tiling.nearest_tile(tile),
+          frame.gbuffer.was_seen_at(index, {whole(then.x + 0.5f), whole(then.y + 0.5f)})};
 }
 
 LP_HD Guide<float> load_guide(const FrameView& frame, GuideSource source) {
@@ -50,8 +51,8 @@ struct Weighing {
 };
 
 template <class Has, class Real>
-LP_HD Weighing<Real> weigh_light(const FrameView& frame, const Light& light, const Bsdf<Real>& bsdf, const LtcLobes<Real>& ltc,
-                                 Mask<Real> active) {
+LP_HD Weighing<Real> weigh_light(const FrameView& frame, const Light& light, const Bsdf<Real>& bsdf,
+                                 const LtcLobes<Real>& ltc, Mask<Real> active) {
   const Surface<Real>& surface = bsdf.surface;
   Weighing<Real> result;
   active = active && may_reach(light, surface, Has::kLayers ? surface.transmits() : Mask<Real>(false));
@@ -66,9 +67,11 @@ LP_HD Weighing<Real> weigh_light(const FrameView& frame, const Light& light, con
   result.bright_enough = result.reaches && illuminance * frame.exposure > frame.cull_threshold();
   if (!any(result.bright_enough)) return result;
 
-  Real unshadowed = luminance(shade_analytically<Has>(frame.scene, light, bsdf, ltc, offset, attenuated, result.bright_enough).total());
+  Real unshadowed = luminance(
+      shade_analytically<Has>(frame.scene, light, bsdf, ltc, offset, attenuated, result.bright_enough).total());
   // The closed forms can give nothing where the true light gives a little, and that must stay possible to sample.
-  if (frame.settings.exact_light_model != 0 && !light.is_delta()) unshadowed += 1e-3f * min(illuminance, 1.0f / frame.exposure);
+  if (frame.settings.exact_light_model != 0 && !light.is_delta())
+    unshadowed += 1e-3f * min(illuminance, 1.0f / frame.exposure);
   const Real weight = frame.weight_of(unshadowed);
   result.weight = select(result.bright_enough && weight > frame.settings.min_sample_weight, weight, Real(0));
   return result;

@@ -1,0 +1,54 @@
+// Running MegaLights in tests.
+#pragma once
+
+#include "analysis/comparison.h"
+#include "realtime/megalights/megalights.h"
+#include "realtime/simulate.h"
+#include "support.h"
+
+namespace lightproof {
+
+inline megalights::Settings settings_from(const char* preset, std::initializer_list<const char*> assignments = {}) {
+  megalights::Settings settings = megalights::preset(preset);
+  for (const char* assignment : assignments) megalights::apply_assignment(settings, assignment);
+  return settings;
+}
+
+// It keeps the method's buffers for a look afterwards.
+struct Mirror {
+  Mirror(const Device& device, const Scene& scene, const megalights::Settings& settings, double time_s = 0)
+      : time_s(time_s),
+        scene(device, scene, time_s),
+        opaque_pass(opaque_pass_accelerator(this->scene)),
+        method(this->scene, opaque_pass, settings, scene.ev100.value_or(0)) {}
+
+  Simulation run(int frames, int runs, const RunObserver& observer = {}, uint64_t seed = 0) {
+    return simulate(scene, opaque_pass, method, {frames, runs, seed, time_s}, observer);
+  }
+
+  ErrorStatistics errors(const Image& truth, int frames, int runs) {
+    const Simulation simulation = run(frames, runs);
+    return measure_errors(LuminancePlanes(truth), LuminancePlanes(simulation.image), simulation.run_means, {});
+  }
+
+  double time_s;
+  DeviceScene scene;
+  Accelerator opaque_pass;
+  megalights::MegaLights method;
+};
+
+inline double noise_of(const ErrorStatistics& errors) {
+  return errors.relative_noise.value_or(RmsError{kInfinity}).value;
+}
+inline double bias_of(const ErrorStatistics& errors) {
+  return errors.relative_bias.value_or(RmsError{kInfinity}).value;
+}
+
+template <class T>
+std::vector<T> download(const Device& device, const T* values, size_t count) {
+  std::vector<T> copy(count);
+  device.backend().copy_to_host(copy.data(), values, count * sizeof(T));
+  return copy;
+}
+
+}  // namespace lightproof
