@@ -39,7 +39,7 @@ list(FILTER library_sources EXCLUDE REGEX "/src/(cli|tables)/|/kernels\\.cpp$")
 add_library(lightproof_library STATIC ${library_sources})
 set_target_properties(lightproof_library PROPERTIES OUTPUT_NAME lightproof)
 target_link_libraries(lightproof_library PUBLIC lightproof_options PRIVATE OpenImageIO::OpenImageIO assimp::assimp
-                                                                           Boost::headers)
+                                                                           Boost::headers meshoptimizer::meshoptimizer)
 lightproof_add_kernels(lightproof_library ${kernel_sources})
 set_source_files_properties(src/core/version.cpp PROPERTIES COMPILE_DEFINITIONS LP_VERSION="${PROJECT_VERSION}")
 

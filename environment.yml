@@ -15,5 +15,6 @@ dependencies:
   - nlohmann_json
   - fmt
   - xsimd
+  - meshoptimizer
   - libboost-devel
   - gtest

@@ -70,14 +70,14 @@ def add_house(street: Street, side: int, z: float, index: int) -> None:
     wall = street.paint(WALLS[index % len(WALLS)])
     street.add("box", wall, (front + side * 2, height / 2, z), (4, height, SHOP_WIDTH_M - 0.1))
     for y in (3.7, height):
-        street.add("box", "stone", (front, y, z), (0.5, 0.22, SHOP_WIDTH_M))
+        street.add("box", "stone", (front, y, z), (0.5, 0.22, SHOP_WIDTH_M - 0.02))
     for floor in range(floors):
         for bay in (-1.9, 0.0, 1.9):
             y = 5.3 + 2.7 * floor
             lit = street.random.random() < 0.4
             pane = street.paint(WARM, street.random.choice([1.5, 3.0])) if lit else "dark window"
             street.add("box", pane, (front, y, z + bay), (0.06, 1.4, 0.9))
-            street.add("box", "iron", (front, y, z + bay), (0.12, 1.4, 0.06))
+            street.add("box", "iron", (front, y, z + bay), (0.12, 1.42, 0.06))
             street.add("box", "stone", (front, y - 0.78, z + bay), (0.4, 0.12, 1.2))
     for bay in (-0.95, 0.95):
         beam = {"direction": [side * 0.12, 1, 0], "inner_angle": 8, "outer_angle": 30, "radius": 0.03, "range": 8}
@@ -91,11 +91,13 @@ def add_shop(street: Street, side: int, z: float, index: int) -> None:
     neon = NEON[index % len(NEON)]
     glow = [WARM, (1.0, 0.42, 0.12), (1.0, 0.75, 0.45)][index % 3]
     street.add("box", street.paint(glow, 4.5), (front, 1.6, z - 0.6), (0.06, 1.8, 3.2))
-    street.add("box", "wood", (front, 1.1, z - 0.6), (0.07, 0.05, 3.2), array={"count": 3, "step": [0, 0.5, 0]})
-    for _ in range(14):
+    street.add("box", "wood", (front, 1.1, z - 0.6), (0.07, 0.05, 3.18), array={"count": 3, "step": [0, 0.5, 0]})
+    for ware in range(14):
         tall, shelf = street.random.uniform(0.15, 0.36), 1.125 + 0.5 * street.random.randrange(2)
+        # No two faces share a plane: which of them a ray meets would be left to rounding.
+        depth = 0.08 + 0.002 * ware
         wares = street.paint(street.random.choice(NEON), 1.2)
-        street.add("box", wares, (front, shelf + tall / 2, z + street.random.uniform(-2.1, 0.9)), (0.08, tall, 0.2))
+        street.add("box", wares, (front, shelf + tall / 2, z + street.random.uniform(-2.1, 0.9)), (depth, tall, 0.2))
     window = {"direction": [-side, 0, 0], "width": 3.2, "height": 1.8, "range": 10}
     street.light(f"shop window {index}", "rect", (front - side * 0.05, 1.6, z - 0.6), glow, 75, **window)
     mullions = {"count": 5, "step": [0, 0, 0.8]}

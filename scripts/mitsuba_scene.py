@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 from typing import Any
 
+import drjit as dr
 import mitsuba as mi
 
 Json = dict[str, Any]
@@ -68,6 +69,25 @@ def sky(entry: Json) -> Json:
     # The middle of the image lies along +z for Mitsuba, and along -z for Lightproof.
     turned = mi.ScalarTransform4f().rotate([0, 1, 0], 180 + entry.get("rotation", 0))
     return {"type": "envmap", "filename": str(Path(entry["texture"])), "to_world": turned}
+
+
+def sum_every_light(scene: Any, size: tuple[int, int], offset_m: float) -> Any:
+    """Each point light's RGB at each pixel's centre, from Mitsuba's camera, emitters, BSDFs and rays.
+
+    Its own ray offset is a third of a millimetre or so, which lets light round thin edges. This takes another.
+    """
+    count = len(scene.emitters())
+    index = dr.arange(mi.UInt32, size[0] * size[1] * count)
+    pixel = index // count
+    film = mi.Point2f((mi.Float(pixel % size[0]) + 0.5) / size[0], (mi.Float(pixel // size[0]) + 0.5) / size[1])
+    ray, _ = scene.sensors()[0].sample_ray(0, 0.5, film, mi.Point2f(0.5))
+    hit = scene.ray_intersect(ray)
+    emitter = dr.gather(mi.EmitterPtr, scene.emitters_dr(), index % count)
+    sample, arriving = emitter.sample_direction(hit, mi.Point2f(0.5), hit.is_valid())
+    reflected = hit.bsdf().eval(mi.BSDFContext(), hit, hit.to_local(sample.d), hit.is_valid())
+    origin = hit.p + hit.n * dr.sign(dr.dot(hit.n, sample.d)) * offset_m
+    blocked = scene.ray_test(mi.Ray3f(origin, sample.p - origin, 0.99997, 0, ray.wavelengths))
+    return dr.select(blocked, 0, arriving * reflected)
 
 
 def translate(scene: Json, size: tuple[int, int], bounces: int | None) -> Any:

@@ -19,7 +19,7 @@ import mitsuba as mi
 import numpy as np
 import numpy.typing as npt
 import OpenEXR
-from mitsuba_scene import Json, translate
+from mitsuba_scene import Json, sum_every_light, translate
 
 Array = npt.NDArray[np.float64]
 
@@ -46,7 +46,10 @@ def blocks() -> Json:
 def area_lights(_: Path) -> Json:
     rect = {"type": "rect", "position": [-3, 3, -1], "look_at": [0, 0, 0], "up": [0, 1, 0], "width": 2, "height": 1}
     sphere = {"type": "sphere", "position": [3, 3, 1], "radius": 0.6, "intensity": 20, "color": [0.4, 0.7, 1]}
-    return {**blocks(), "lights": [{**rect, "intensity": 30, "color": [1, 0.8, 0.5]}, sphere]}
+    scene = blocks()
+    # A metal box over the metal plate would throw caustics that neither renderer converges on in minutes.
+    scene["objects"][-1]["material"] = "chalk"
+    return {**scene, "lights": [{**rect, "intensity": 30, "color": [1, 0.8, 0.5]}, sphere]}
 
 
 def image_sky(folder: Path) -> Json:
@@ -96,14 +99,16 @@ class Case:
     samples: int
     mitsuba_samples: int
     bounces: int | None = None
+    exact: bool = False  # sums every light at pixel centres, in place of Mitsuba's path tracer
 
 
 CASES = {
     "cornell": Case(lambda _: bundled("cornell-box.json"), 4096, 32768),
     "glossy": Case(lambda _: bundled("glossy.json"), 4096, 8192),
-    "area-lights": Case(area_lights, 4096, 8192),
+    "area-lights": Case(area_lights, 16384, 16384),
     "sky": Case(image_sky, 4096, 8192),
-    "staircase": Case(staircase, 256, 65536, bounces=0),
+    "staircase": Case(staircase, 1024, 262144, bounces=0),
+    "staircase-exact": Case(staircase, 2, 0, bounces=0, exact=True),
 }
 
 
@@ -115,7 +120,8 @@ def tile_sums(image: Array) -> Array:
 
 def render_lightproof(scene: Json, case: Case, folder: Path) -> tuple[Array, Array]:
     (folder / "scene.json").write_text(json.dumps(scene))
-    options = ["--size", f"{SIZE[0]}x{SIZE[1]}", "--filter", "box", "--device", "cpu", "--spp", str(case.samples)]
+    options = ["--size", f"{SIZE[0]}x{SIZE[1]}", "--device", "cpu", "--spp", str(case.samples)]
+    options += ["--filter", "center" if case.exact else "box"]
     options += [] if case.bounces is None else ["--bounces", str(case.bounces)]
     command = [str(ROOT / "build/lightproof"), "render", str(folder / "scene.json"), "-o", str(folder / "out.exr")]
     subprocess.run(command + options, check=True, stdout=subprocess.DEVNULL)
@@ -126,6 +132,9 @@ def render_lightproof(scene: Json, case: Case, folder: Path) -> tuple[Array, Arr
 
 def render_mitsuba(scene: Json, case: Case) -> tuple[Array, Array]:
     loaded = translate(scene, SIZE, case.bounces)
+    if case.exact:
+        by_light = (LUMINANCE @ np.array(sum_every_light(loaded, SIZE, 4e-6))).reshape(SIZE[1], SIZE[0], -1)
+        return tile_sums(by_light.sum(axis=-1)), np.zeros(TILES_ACROSS**2 + 1)
     samples = case.mitsuba_samples // MITSUBA_SEEDS
     images = (np.array(mi.render(loaded, spp=samples, seed=seed)) for seed in range(MITSUBA_SEEDS))
     sums = np.array([tile_sums(image @ LUMINANCE) for image in images])
@@ -140,8 +149,8 @@ def main() -> int:
     print("| Scene | Total against Mitsuba | Standard error | Largest tile z |\n| --- | --- | --- | --- |")
     agreed = True
     for name in names:
-        if name == "staircase" and "LIGHTPROOF_DATA" not in os.environ:
-            print("| staircase | skipped: LIGHTPROOF_DATA is not set | | |")
+        if name.startswith("staircase") and "LIGHTPROOF_DATA" not in os.environ:
+            print(f"| {name} | skipped: LIGHTPROOF_DATA is not set | | |")
             continue
         with tempfile.TemporaryDirectory() as folder:
             scene = CASES[name].make(Path(folder))

@@ -122,7 +122,7 @@ double largest_z_score(const Image& a, const Image& b) {
   }
   double largest = 0;
   for (size_t tile = 0; tile < differences.size(); ++tile) {
-    if (!std::isfinite(differences[tile] + variances[tile])) return kInfinity;
+    if (!std::isfinite(differences[tile] + variances[tile])) return HUGE_VAL;
     if (differences[tile] != 0) largest = max(largest, abs(differences[tile]) / sqrt(variances[tile]));
   }
   return largest;

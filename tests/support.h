@@ -27,8 +27,8 @@ class OnEachDevice : public testing::TestWithParam<bool> {
   static const Device& device() { return GetParam() ? *gpu() : cpu(); }
 };
 
-#define LP_ON_EACH_DEVICE(Suite) \
-  using Suite = OnEachDevice;    \
+#define LP_ON_EACH_DEVICE(Suite)                                       \
+  using Suite = OnEachDevice; /* NOLINT(bugprone-macro-parentheses) */ \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Bool(), [](const auto& info) { return info.param ? "cuda" : "cpu"; })
 
 // Other people's files, which are not part of the repository; empty unless LIGHTPROOF_DATA is set.

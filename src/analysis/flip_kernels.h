@@ -148,8 +148,9 @@ struct Judge : Job {
     const int row = item / row_length;
     const auto filter = [&](Plane plane, const Taps& taps, float parity) {
       const float* column = planes + plane * plane_size() + item % row_length;
-      return convolve<Real>(taps, parity,
-                            [&](int i) { return load<Real>(column + clamp(row + i, 0, rows - 1) * row_length); });
+      return convolve<Real>(taps, parity, [&](int i) {
+        return load<Real>(column + ptrdiff_t{clamp(row + i, 0, rows - 1)} * row_length);
+      });
     };
     const Real y = filter(kAchromatic, filters.achromatic, 1);
     const Real blue_yellow =

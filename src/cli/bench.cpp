@@ -43,8 +43,8 @@ void time_realtime(Workspace& workspace, const RealtimeOptions& options) {
   for (const auto& [name, count] : simulation.costs.per_pixel) print(options.method + ": " + name, count, "a pixel");
 }
 
-ExitStatus run(const Options& options) {
-  options.realtime.settings();
+ExitStatus run(Options options) {
+  options.realtime.resolve();
   Workspace workspace(options.scene, {});
   if (options.only != "realtime") time_reference(workspace);
   if (options.only != "reference") time_realtime(workspace, options.realtime);

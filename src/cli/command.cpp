@@ -88,7 +88,7 @@ void Command::number(const std::string& name, Target& target, double low, double
     if (!value)
       throw InputError(fmt::format("{} must be a {}number from {} to {}, not \"{}\"", name, kWhole ? "whole " : "", low,
                                    high, text));
-    target = *value;
+    target = Number{value.value_or(0)};
   };
   CLI::Option* option = app_->add_option_function<std::string>(name, accept, help)->type_name(kWhole ? "N" : "X");
   // So that a script's defaults can be overridden after it.

@@ -58,6 +58,10 @@ void check_match(const Image& reference, const Image& test, const std::string& p
   if (differ("mode"))
     warnings.push_back(path +
                        " and the reference are in different modes: real-time images answer to `render --direct`");
+  if (reference.header.contains("batches") && test.header.contains("batches") && !differ("seed") && !differ("mode")) {
+    warnings.push_back(
+        path + " and the reference were rendered with the same --seed, so their shared noise hides part of the error");
+  }
   if (reference.header.contains(kDisplayReferredKey) != test.header.contains(kDisplayReferredKey)) {
     warnings.push_back("only one of " + path +
                        " and the reference holds linear radiance; the other is a display image");
@@ -100,6 +104,9 @@ ExitStatus run(const Options& options) {
   const Image reference = read_finite_image(options.reference);
   Comparator comparator(reference);
   std::vector<std::string> warnings;
+  if (!reference.has_layer(layer::kVariance))
+    warnings.emplace_back(
+        "the reference has no variance layer, so it is taken as exact: any noise in it counts as bias");
   const Evidence test = gather_runs(options, reference, comparator, warnings);
   for (const std::string& warning : warnings) warn(warning);
   const bool display =

@@ -46,6 +46,7 @@ int run(int argc, char** argv) {
   add("render", define_render, "Render the reference image");
   add("simulate", define_simulate, "Render the scene as a game would");
   add("compare", define_compare, "Compare images from any renderer with a reference");
+  add("probe", define_probe, "Show what became of each light at one pixel, beside its true contribution");
   add("info", define_info, "Summarise a scene");
   add("settings", define_settings, "List the settings that --set takes");
   add("bench", define_bench, "Time the reference and the real-time stages on a scene");

@@ -1,4 +1,4 @@
-// Running a real-time method, for `simulate`, `study` and `bench`.
+// Running a real-time method, for the commands that do.
 #pragma once
 
 #include "cli/workspace.h"
@@ -7,18 +7,34 @@
 
 namespace lightproof {
 
+namespace megalights {
+struct FrameView;
+}
+
 struct RealtimeOptions {
   std::string method = "megalights";
   std::string preset = "ue5.8";
+  std::string quality;
+  std::string cvars_file;
   std::vector<std::string> assignments;
   Schedule schedule;
 
-  void define(const Command& command);
-  // Throws InputError, so call it before any long work.
-  megalights::Settings settings() const;
+  void define(const Command& command, bool with_runs = true);
+
+  // Fills in `settings`: the preset, then the quality level, the file, and each --set. Throws InputError.
+  void resolve();
+  megalights::Settings settings{};
+  std::vector<std::string> warnings;
+
+  // When the last frame falls, if the first is at time 0.
+  double natural_end_s() const { return (schedule.frames - 1) / schedule.frames_per_second; }
 };
 
-// Stamps the image, and says how it went.
-Simulation run_realtime(Workspace& workspace, const RealtimeOptions& options, const RunObserver& observer = {});
+// Gets each finished and stamped image, while the method's buffers still hold its frame.
+using FrameInspector = std::function<void(const megalights::FrameView& frame, Image& image)>;
+
+// Says how it went.
+Simulation run_realtime(Workspace& workspace, const RealtimeOptions& options, const RunObserver& observer = {},
+                        const FrameInspector& inspector = {});
 
 }  // namespace lightproof

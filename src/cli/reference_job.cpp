@@ -41,13 +41,19 @@ Render render_reference(Workspace& workspace, const ReferenceOptions& options) {
                       ? render_direct(workspace.on_device(), workspace.opaque_pass(), settings, console_progress())
                       : render_paths(workspace.on_device(), settings, console_progress());
   tell("Reference: ", describe(render));
+  if (!options.direct && has_sharp_caustics(workspace.scene(), settings.max_bounces)) {
+    render.image.header["sharp_caustics"] = "1";
+    workspace.warn(
+        "mirrors or glass in this scene can focus its lights. Such caustics converge very slowly: a pixel that has "
+        "not met one yet is too dark, and its variance does not show it");
+  }
   if (render.missed_target) {
     workspace.warn(
         fmt::format("the reference stopped short of its target error of {:g}%, having used up its samples or time",
                     100 * options.budget.target_error.value_or(kDefaultTargetError)));
   }
   record(options, filter, render);
-  workspace.stamp(render.image, options.direct ? "direct" : "paths");
+  workspace.stamp(render.image, options.direct ? "direct" : "paths", workspace.time_s());
   return render;
 }
 

@@ -1,6 +1,13 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "cli/console.h"
 #include "cli/realtime_job.h"
+#include "core/error.h"
+#include "io/image_file.h"
+#include "realtime/megalights/inspect.h"
+#include "report/color_map.h"
 
 namespace lightproof {
 namespace {
@@ -9,15 +16,64 @@ struct Options {
   SceneOptions scene;
   RealtimeOptions realtime;
   std::string output;
+  bool debug = false;
 };
 
-ExitStatus run(const Options& options) {
-  options.realtime.settings();
+bool is_numbered(const Path& output) { return output.filename().string().find('#') != std::string::npos; }
+
+// Puts the frame's number in place of the last run of '#'.
+Path numbered(const Path& output, int frame) {
+  std::string name = output.filename();
+  const size_t end = name.rfind('#') + 1;
+  const size_t start = name.find_last_not_of('#', end - 1) + 1;
+  return output.parent_path() / name.replace(start, end - start, fmt::format("{:0{}}", frame, end - start));
+}
+
+void write_debug_pictures(const Path& output, const Image& image, double ev100) {
+  const auto write = [&](const std::string& view, const Image& picture, const std::string& legend) {
+    const Path path = Path(output).replace_extension(view + ".png");
+    write_file(path, encode_display_image(picture, "png"));
+    fmt::print("{}{}\n", path.string(), legend);
+  };
+  for (const auto& [name, values] : image.channels()) {
+    if (!name.starts_with(megalights::kDebugPrefix) || !name.ends_with(".Y")) continue;
+    const std::string view =
+        name.substr(megalights::kDebugPrefix.size(), name.size() - megalights::kDebugPrefix.size() - 2);
+    ColorScale scale = view == "caster_mismatch" ? ColorScale::diverging(values) : ColorScale::sequential(values);
+    if (scale.low == 0)
+      scale.high = view == "tile_class" ? megalights::kEmptyClass : max(std::ranges::max(values), 1.0f);
+    write(view, scale.paint(image.size(), values), fmt::format("  ({:g} to {:g})", scale.low, scale.high));
+  }
+  write("before_denoising", tone_map(image, ev100, std::string(megalights::kDebugPrefix) + "before_denoising"), "");
+}
+
+ExitStatus run(Options options) {
+  options.realtime.resolve();
   check_image_name(options.output);
-  Workspace workspace(options.scene, {options.output});
-  const Simulation simulation = run_realtime(workspace, options.realtime);
-  write_image(options.output, simulation.image, workspace.ev100());
-  fmt::print("{}\n", options.output);
+  Schedule& schedule = options.realtime.schedule;
+  schedule.shows_every_frame = is_numbered(options.output);
+  if (schedule.shows_every_frame && schedule.runs > 1)
+    throw InputError("a numbered sequence is one run, so --runs must be 1");
+  const auto path_of = [&](int frame) {
+    return schedule.shows_every_frame ? numbered(options.output, frame) : Path(options.output);
+  };
+  Workspace workspace(options.scene, {path_of(0)}, false, options.realtime.natural_end_s());
+
+  int frame_number = 0;
+  const Simulation simulation =
+      run_realtime(workspace, options.realtime, {}, [&](const megalights::FrameView& frame, Image& image) {
+        const Path path = path_of(frame_number++);
+        check_not_an_input(path, workspace.scene().files);
+        if (options.debug) megalights::add_debug_layers(workspace.device(), frame, image);
+        write_image(path, image, workspace.ev100());
+        fmt::print("{}\n", path.string());
+        if (options.debug) write_debug_pictures(path, image, workspace.ev100());
+      });
+  if (!options.debug) return kDone;
+  for (const auto& [name, count] : simulation.costs.per_pixel)
+    tell(fmt::format("  {:<28}{:>9.3f} a pixel", name, count));
+  for (const StageTime& time : simulation.stage_times)
+    tell(fmt::format("  {:<28}{:>9.3f} ms", time.stage, time.milliseconds));
   return kDone;
 }
 
@@ -26,12 +82,15 @@ ExitStatus run(const Options& options) {
 Action define_simulate(const Command& command) {
   const auto options = std::make_shared<Options>();
   options->scene.define(command);
-  command.required("-o,--output", options->output, "An .exr with every layer, or a tone-mapped .png");
+  command.required("-o,--output", options->output,
+                   "An .exr, or a tone-mapped .png; with #### in its name, every frame");
   options->realtime.define(command);
+  command.flag("--debug", options->debug,
+               "Add debug views as layers and as PNGs, and print ray counts and stage times");
   command.examples(
-      "  lightproof simulate scene.json -o game.png\n"
+      "  lightproof simulate scene.json -o game.png --debug\n"
       "  lightproof simulate scene.json -o game.exr --runs 16 --set r.MegaLights.NumSamplesPerPixel=2\n"
-      "  lightproof simulate scene.json -o unbiased.exr --preset unbiased --frames 2 --runs 256");
+      "  lightproof simulate scene.json -o 'walk.####.exr' --frames 120 --cvars DefaultEngine.ini");
   return [options] { return run(*options); };
 }
 

@@ -28,7 +28,7 @@ void describe_run(const Options& options, const Simulation& simulation, Report& 
   report["frames"] = realtime.schedule.frames;
   report["seed"] = options.scene.seed;
   report["changed_settings"] = Report::object();
-  const megalights::Settings settings = realtime.settings();
+  const megalights::Settings& settings = realtime.settings;
   for (const megalights::SettingInfo& info : megalights::setting_table()) {
     const double value = std::stod(fmt::format("{:.7g}", info.value_in(settings)));
     report["settings"][info.name] = value;
@@ -39,14 +39,15 @@ void describe_run(const Options& options, const Simulation& simulation, Report& 
   report["per_pixel"] = simulation.costs.per_pixel;
 }
 
-ExitStatus run(const Options& options) {
-  options.realtime.settings();
+ExitStatus run(Options options) {
+  options.realtime.resolve();
   const Path folder = options.folder;
   const Path reference_file = folder / "reference.exr";
   const Path realtime_file = folder / "realtime.exr";
   const Path json_file = folder / "report.json";
   const Path page_file = folder / "report.html";
-  Workspace workspace(options.scene, {reference_file, realtime_file, json_file, page_file}, true);
+  Workspace workspace(options.scene, {reference_file, realtime_file, json_file, page_file}, true,
+                      options.realtime.natural_end_s());
   const double ev100 = workspace.ev100();
 
   const Render truth = render_reference(workspace, {.direct = true, .budget = {.target_error = options.target_error}});
@@ -61,6 +62,7 @@ ExitStatus run(const Options& options) {
   Report report = make_report(comparison, workspace.scene().size);
   describe_run(options, simulation, report);
   report["ev100"] = ev100;
+  report["at"] = workspace.time_s();
   report["device"] = workspace.device().name();
   report["scene_hash"] = truth.image.header.at("scene_hash");
   report["warnings"] = workspace.warnings();

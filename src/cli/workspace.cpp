@@ -41,17 +41,22 @@ void SceneOptions::define(const Command& command) {
   command.required("SCENE", scene, "A scene file (.json), or a model: .gltf, .glb, .fbx, .obj or .ply");
   command.pair("--size", size, "WxH", 1, kMaxImageSide, "Image size, in place of the scene's");
   command.number("--seed", seed, 0, 0x1p64, "The same seed gives the same image");
-  command.number("--at", time_s, -1e9, 1e9, "The moment of an animated scene to show, in seconds");
-  DeviceOptions::define(command);
+  command.number("--at", time_s, -1e9, 1e9,
+                 "The moment of an animated scene to show, in seconds. Default: 0, or where --frames from 0 end");
+  device.define(command);
 }
 
-Workspace::Workspace(const SceneOptions& options, const std::vector<Path>& outputs, bool may_create_folders)
+Workspace::Workspace(const SceneOptions& options, const std::vector<Path>& outputs, bool may_create_folders,
+                     double default_time_s)
     : options_(options),
-      device_(options.open()),
+      device_(options.device.open()),
       scene_(load_for_outputs(options, outputs, may_create_folders)),
-      on_device_(device_, scene_, options.time_s),
+      time_s_(options.time_s.value_or(scene_.changes_between(0, default_time_s) ? default_time_s : 0)),
+      on_device_(device_, scene_, time_s_),
       ev100_(scene_.ev100) {
   for (const std::string& warning : scene_.warnings) warn(warning);
+  if (!options.time_s && time_s_ != 0)
+    tell(fmt::format("The scene is animated, and the last frame is at --at {}", time_s_));
 }
 
 Accelerator& Workspace::opaque_pass() {
@@ -80,13 +85,13 @@ void Workspace::warn(const std::string& message) {
   warnings_.push_back(message);
 }
 
-void Workspace::stamp(Image& image, const std::string& mode) const {
+void Workspace::stamp(Image& image, const std::string& mode, double time_s) const {
   image.header.insert({{"format_version", std::to_string(kImageFormatVersion)},
                        {"version", program_version()},
-                       {"scene_hash", scene_hash(scene_, options_.time_s)},
+                       {"scene_hash", scene_hash(scene_, time_s)},
                        {"mode", mode},
                        {"seed", std::to_string(options_.seed)},
-                       {"at", fmt::to_string(options_.time_s)},
+                       {"at", fmt::to_string(time_s)},
                        {"device", device_.name()}});
   if (ev100_) image.header["ev100"] = fmt::to_string(*ev100_);
 }

@@ -17,23 +17,27 @@ struct DeviceOptions {
   Device open() const;
 };
 
-struct SceneOptions : DeviceOptions {
+struct SceneOptions {
+  DeviceOptions device;
   std::string scene;
   std::optional<Int2> size;
   uint64_t seed = 0;
-  double time_s = 0;
+  std::optional<double> time_s;
 
   void define(const Command& command);
 };
 
 class Workspace {
  public:
-  // Checks first that `outputs` can be written, and then that none is an input.
-  Workspace(const SceneOptions& options, const std::vector<Path>& outputs, bool may_create_folders = false);
+  // Checks first that `outputs` can be written, and then that none is an input. Without --at, a scene that changes
+  // before `default_time_s` is posed then.
+  Workspace(const SceneOptions& options, const std::vector<Path>& outputs, bool may_create_folders = false,
+            double default_time_s = 0);
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 
   const SceneOptions& options() const { return options_; }
+  double time_s() const { return time_s_; }
   const Device& device() const { return device_; }
   const Scene& scene() const { return scene_; }
   DeviceScene& on_device() { return on_device_; }
@@ -48,12 +52,13 @@ class Workspace {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
   // Records in the header where an image came from.
-  void stamp(Image& image, const std::string& mode) const;
+  void stamp(Image& image, const std::string& mode, double time_s) const;
 
  private:
   SceneOptions options_;
   Device device_;
   Scene scene_;
+  double time_s_;
   DeviceScene on_device_;
   std::optional<Accelerator> opaque_pass_;
   std::optional<double> ev100_;

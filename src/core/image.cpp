@@ -47,7 +47,7 @@ double meter_ev100(const Image& image) {
   constexpr double kMiddleGrey = 0.18;
   const Planes<const float> rgb = image.beauty();
   // Without a floor, the faint edges of lights would set the exposure.
-  const double floor = 0.05 * mean_luminance(image);
+  const double floor = 0.3 * mean_luminance(image);
   double log_sum = 0;
   double count = 0;
   for (size_t i = 0; i < image.pixel_count(); ++i) {

@@ -2,15 +2,16 @@
 
 #include "device/bvh_builder.h"
 #include "device/cpu/embree_scene.h"
+#include "device/light_mounting.h"
 
 namespace lightproof {
 
-Accelerator::Accelerator(const DeviceScene& scene, Cutout cutout, const std::function<bool(const Instance&)>& includes)
+Accelerator::Accelerator(const DeviceScene& scene, Cutout cutout, const std::function<bool(int)>& includes,
+                         bool may_be_absent)
     : scene_(&scene) {
-  GeometrySet geometry{&scene, {}, cutout};
-  const std::vector<Instance>& instances = scene.scene().instances;
-  for (size_t i = 0; i < instances.size(); ++i) {
-    if (includes(instances[i])) geometry.instances.push_back(static_cast<int>(i));
+  GeometrySet geometry{&scene, {}, cutout, may_be_absent};
+  for (int i = 0; i < std::ssize(scene.scene().instances); ++i) {
+    if (includes(i)) geometry.instances.push_back(i);
   }
   tracer_ = {.scene = scene.view(), .cutout = cutout, .empty = geometry.instances.empty()};
   if (scene.device().is_cuda()) {
@@ -24,17 +25,24 @@ Accelerator::Accelerator(const DeviceScene& scene, Cutout cutout, const std::fun
 
 void Accelerator::follow_pose() {
   tracer_.scene = scene_->view();
-  if (!scene_->has_moving_instances()) return;
-  if (bvh_ != nullptr) {
+  if (scene_->has_moving_instances() && bvh_ != nullptr) {
     bvh_->place_instances();
     tracer_.bvh = bvh_->view();
-  } else {
-    embree_->place_instances();
   }
+  if (scene_->has_moving_instances() && embree_ != nullptr) embree_->place_instances();
+  if (mounts_lights_) mount_lights();
+}
+
+void Accelerator::mount_lights() {
+  mounts_lights_ = true;
+  scene_->device().launch(tracer_.scene.light_count, FindMountings{tracer_, scene_->lights_on_device()});
 }
 
 Accelerator opaque_pass_accelerator(const DeviceScene& scene) {
-  return {scene, Cutout::kOpaquePass, [](const Instance&) { return true; }};
+  Accelerator accelerator{scene, Cutout::kOpaquePass,
+                          [&](int i) { return scene.scene().instances[i].role != Role::kProxy; }};
+  accelerator.mount_lights();
+  return accelerator;
 }
 
 }  // namespace lightproof

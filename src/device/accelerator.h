@@ -13,11 +13,15 @@ class EmbreeScene;
 
 class Accelerator {
  public:
-  // Over the instances that `includes` accepts.
-  Accelerator(const DeviceScene& scene, Cutout cutout, const std::function<bool(const Instance&)>& includes);
+  // Over the instances whose index `includes` accepts. `may_be_absent` makes it heed SceneView::absent_instances.
+  Accelerator(const DeviceScene& scene, Cutout cutout, const std::function<bool(int)>& includes,
+              bool may_be_absent = false);
 
   // Call after DeviceScene::set_time().
   void follow_pose();
+  // Tells the device's lights, now and at each later pose, which of these surfaces they lie on.
+  void mount_lights();
+
   const Tracer& tracer() const { return tracer_; }
 
  private:
@@ -25,6 +29,7 @@ class Accelerator {
   std::shared_ptr<Bvh> bvh_;
   std::shared_ptr<EmbreeScene> embree_;
   Tracer tracer_;
+  bool mounts_lights_ = false;
 };
 
 // The surfaces that `--direct` and the real-time methods see: those that are at least half opaque.

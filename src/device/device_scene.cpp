@@ -23,6 +23,19 @@ const std::vector<float>& byte_decoding_table(bool srgb) {
   return tables[srgb ? 1 : 0];
 }
 
+// Lamps and decals are often modelled in the very plane of a wall. Moving them forwards by a few times the rounding
+// of their corners makes every ray agree on which is in front.
+void lift_off_its_backing(const Mesh& mesh, bool mirrored, std::vector<Float3>& positions) {
+  std::vector<Double3> normals(positions.size());
+  float magnitude = 0;
+  for (const Float3& p : positions) magnitude = max(magnitude, max_component(abs(p)));
+  for (const Triangle& t : mesh.triangles) {
+    const Double3 area = cross(Double3(positions[t[1]] - positions[t[0]]), Double3(positions[t[2]] - positions[t[0]]));
+    for (const uint32_t vertex : t) normals[vertex] += mirrored ? -area : area;
+  }
+  for (size_t i = 0; i < positions.size(); ++i) positions[i] += Float3(normalize(normals[i])) * (0x1p-18f * magnitude);
+}
+
 // `locate` says where each array is to be found.
 template <class Locate>
 void point_at(InstanceView& view, const Mesh& mesh, const std::vector<Float3>& baked_positions, Locate locate) {
@@ -96,6 +109,9 @@ void DeviceScene::choose_and_bake_instances() {
       baked_positions_[i].reserve(mesh.positions.size());
       for (const Float3& p : mesh.positions) {
         baked_positions_[i].emplace_back(pose_.render_from_instance[i].point(Double3(p)));
+      }
+      if (scene_->emits(instance) || scene_->materials[instance.material].is_sheer()) {
+        lift_off_its_backing(mesh, pose_.render_from_instance[i].determinant() < 0, baked_positions_[i]);
       }
     }
     point_at(view, mesh, baked_positions_[i],

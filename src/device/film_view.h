@@ -95,8 +95,8 @@ struct DevelopChannel {
     if (!film.tiling.contains(p)) return;
     const FilmPixel pixel = film.pixel(index);
     double value = pixel[channel];
-    if (divisor == Divisor::kSamples)
-      value /= static_cast<double>(film.batch_size[index / kTilePixels]) * film.batch_count;
+    const int tile = index / kTilePixels;
+    if (divisor == Divisor::kSamples) value /= static_cast<double>(film.batch_size[tile]) * film.batch_count;
     if (divisor == Divisor::kHits) value /= max(pixel[kHitCount], 1.0);
     if (divisor == Divisor::kBatchPairs) value *= film.variance_scale();
     out[p.y * film.tiling.size.x + p.x] = static_cast<float>(value);

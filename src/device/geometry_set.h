@@ -12,10 +12,11 @@ struct GeometrySet {
   const DeviceScene* scene = nullptr;
   std::vector<int> instances;
   Cutout cutout = Cutout::kMasks;
+  bool may_be_absent = false;  // every hit must then ask; see SceneView::absent_instances
 
   const InstanceView& view(int instance) const { return scene->host_instances()[instance]; }
   bool is_cut(int instance) const {
-    return lightproof::is_cut(scene->scene().materials[view(instance).material], cutout);
+    return may_be_absent || lightproof::is_cut(scene->scene().materials[view(instance).material], cutout);
   }
   // Instances with the same key can share one hierarchy in object space.
   std::pair<int, bool> shape_key(int instance) const {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <charconv>
 #include <cstring>
 #include <fstream>
@@ -24,6 +25,21 @@ std::string read_file(const Path& path) {
     throw InputError(fmt::format("{}: cannot be read: {}", path.string(), std::strerror(errno)));
   }
   return contents;
+}
+
+std::string read_text(const Path& path) {
+  std::string bytes = read_file(path);
+  if (bytes.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
+  const bool big_endian = bytes.starts_with("\xfe\xff");
+  if (!big_endian && !bytes.starts_with("\xff\xfe")) return bytes;
+  std::u16string units(bytes.size() / 2 - 1, 0);
+  for (size_t i = 0; i < units.size(); ++i) {
+    const auto byte = [&](bool high) {
+      return static_cast<unsigned char>(bytes[2 * i + (high == big_endian ? 2 : 3)]);
+    };
+    units[i] = static_cast<char16_t>(byte(true) << 8U | byte(false));
+  }
+  return boost::locale::conv::utf_to_utf<char>(units);
 }
 
 Path resolve_beside(const Path& file, std::string relative) {

@@ -13,6 +13,9 @@ using Path = std::filesystem::path;
 // Throws InputError, with the cause.
 std::string read_file(const Path& path);
 
+// As UTF-8, from UTF-8 or from the UTF-16 that Unreal and Windows write, which starts with a byte-order mark.
+std::string read_text(const Path& path);
+
 // A path written inside `file`, perhaps on Windows.
 Path resolve_beside(const Path& file, std::string relative);
 

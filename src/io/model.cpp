@@ -28,15 +28,18 @@ void place_model(const Model& model, const Placement& placement, Scene& scene) {
   for (const Node& node : model.nodes) scene.nodes.emplace_back(node).parent = in_scene(node.parent);
   for (const Instance& instance : model.instances) {
     scene.instances.push_back({instance.mesh, placement.material == kNone ? instance.material : placement.material,
-                               in_scene(instance.node), placement.channels});
+                               in_scene(instance.node), placement.channels, placement.role});
   }
+  if (placement.role == Role::kProxy) return;
   for (const SceneLight& light : model.lights) scene.lights.emplace_back(light).node = in_scene(light.node);
   for (const SceneCamera& camera : model.cameras) scene.cameras.emplace_back(camera).node = in_scene(camera.node);
 }
 
 void set_cone(Light& light, double inner_angle, double outer_angle) {
-  light.cos_outer = static_cast<float>(std::cos(outer_angle));
-  light.inverse_cos_span = static_cast<float>(1 / max(std::cos(inner_angle) - std::cos(outer_angle), 1e-7));
+  const double versine = 1 - std::cos(outer_angle);
+  light.versine_outer = static_cast<float>(versine);
+  light.inverse_cos_span =
+      static_cast<float>(1 / max(std::cos(inner_angle) - std::cos(outer_angle), 1e-7 * versine + 1e-30));
 }
 
 }  // namespace lightproof

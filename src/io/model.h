@@ -28,6 +28,7 @@ struct Placement {
   int parent_node = kNone;
   int material = kNone;  // replaces all of the model's
   uint8_t channels = 1;
+  Role role = Role::kBoth;  // a proxy brings no lights or cameras
 };
 
 void place_model(const Model& model, const Placement& placement, Scene& scene);

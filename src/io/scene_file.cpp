@@ -101,7 +101,7 @@ Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size) 
 }
 
 Scene load_scene(const Path& file, std::optional<Int2> size) {
-  if (extension_of(file) == ".json") return parse_scene(file, read_file(file), size);
+  if (extension_of(file) == ".json") return parse_scene(file, read_text(file), size);
   Scene scene;
   TextureLibrary textures(scene);
   place_model(import_model(file, {scene, textures}), {}, scene);

@@ -39,7 +39,7 @@ void add_material(Fingerprint& hash, const Material& m) {
 
 void add_light(Fingerprint& hash, const Light& l) {
   hash.add(l.position, l.inverse_range_squared, l.direction, l.intensity, l.shape, l.channels, l.casts_shadows,
-           l.cos_outer, l.inverse_cos_span, l.falloff_exponent, l.radius, l.up, l.half_width_m, l.half_height_m,
+           l.versine_outer, l.inverse_cos_span, l.falloff_exponent, l.radius, l.up, l.half_width_m, l.half_height_m,
            l.barn_door_depth_m, l.barn_door_flare_m, l.diffuse_scale, l.specular_scale, l.profile, l.source_texture,
            l.function_texture, l.function_scale, l.function_offset, l.function_projection);
 }
@@ -54,7 +54,8 @@ std::string scene_hash(const Scene& scene, double time_s) {
   }
   for (const Texture& texture : scene.textures) hash.add(texture.size, texture.bytes, texture.floats, texture.srgb);
   for (const Material& material : scene.materials) add_material(hash, material);
-  for (const Instance& instance : scene.instances) hash.add(instance.mesh, instance.material, instance.channels);
+  for (const Instance& instance : scene.instances)
+    hash.add(instance.mesh, instance.material, instance.channels, instance.role);
 
   const Pose pose = pose_at(scene, time_s);
   const SceneCamera& camera = scene.cameras.front();

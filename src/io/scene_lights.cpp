@@ -128,7 +128,7 @@ const LightReader::StoredProfile& LightReader::load_profile(const JsonValue& pat
   const auto [entry, is_new] = profiles_.try_emplace(path.path());
   StoredProfile& stored = entry->second;
   if (is_new) {
-    stored = {path.blaming([&] { return parse_ies(path.path(), read_file(path.path())); }),
+    stored = {path.blaming([&] { return parse_ies(path.path(), read_text(path.path())); }),
               static_cast<int>(scene_->profiles.size())};
     scene_->profiles.insert(scene_->profiles.end(), stored.profile.table.begin(), stored.profile.table.end());
     scene_->files.insert(path.path());
@@ -147,7 +147,7 @@ void LightReader::read_function(const JsonValue& function, SceneLight& light) {
     out.function_projection = Projection::kParallel;
     out.function_scale = 1 / function["size"].real(kLengthM, 1);
   } else if (function["angle"] || out.has_cone() || out.shape == LightShape::kRect) {
-    const double fallback = out.has_cone() ? min(degrees(std::acos(out.cos_outer)), 89.0) : 45;
+    const double fallback = out.has_cone() ? min(degrees(std::acos(out.cos_outer())), 89.0) : 45;
     out.function_projection = Projection::kPerspective;
     out.function_scale = static_cast<float>(0.5 / std::tan(radians(function["angle"].number({0, 89, true}, fallback))));
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/proxy.h"
 #include "io/scene_placement.h"
 #include "scene/shapes.h"
 
@@ -106,9 +107,16 @@ const Model& ObjectReader::file(const JsonValue& path, bool needs_materials) {
   return entry->second;
 }
 
+const Model& ObjectReader::proxy(const JsonValue& entry, const Model& model) {
+  if (!entry["proxy"].is_number()) return file(entry["proxy"], !entry["material"]);
+  const auto [found, is_new] = simplified_.try_emplace({&model, entry["proxy"].number({0, 1, true})});
+  if (is_new) found->second = simplify_model(model, found->first.second, *scene_);
+  return found->second;
+}
+
 void ObjectReader::add(const JsonValue& entry) {
-  entry.allow_keys(
-      {"name", "file", "shape", "material", "position", "rotation", "scale", "channels", "keyframes", "array"});
+  entry.allow_keys({"name", "file", "shape", "material", "position", "rotation", "scale", "proxy", "ray_tracing",
+                    "channels", "keyframes", "array"});
   check_keyframes(entry, {"position", "rotation", "scale"});
   entry["name"].text("");
   if (static_cast<bool>(entry["file"]) == static_cast<bool>(entry["shape"]))
@@ -123,9 +131,16 @@ void ObjectReader::add(const JsonValue& entry) {
                   .scale = read_track(entry, "scale", read_scale)};
   const std::vector<Double3> offsets = read_array_offsets(entry["array"], kMaxInstances);
   const Model& model = entry["shape"] ? shape(entry["shape"]) : file(entry["file"], !entry["material"]);
+  const bool traced = entry["ray_tracing"].boolean(true);
+  const Model* stand_in = entry["proxy"] && traced ? &proxy(entry, model) : nullptr;
+  if (stand_in != nullptr || !traced) placement.role = Role::kSurfaceOnly;
   for (const Double3& offset : offsets) {
     placement.parent_node = append_moved(*scene_, node, offset);
-    entry.blaming([&] { place_model(model, placement, *scene_); });
+    entry.blaming([&] {
+      place_model(model, placement, *scene_);
+      if (stand_in != nullptr)
+        place_model(*stand_in, {placement.parent_node, placement.material, placement.channels, Role::kProxy}, *scene_);
+    });
   }
 }
 

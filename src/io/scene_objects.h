@@ -16,11 +16,14 @@ class ObjectReader {
   const Model& shape(const JsonValue& name);
   const Model& file(const JsonValue& path, bool needs_materials);
 
+  const Model& proxy(const JsonValue& entry, const Model& model);
+
   Scene* scene_;
   TextureLibrary* textures_;
   std::vector<std::string> material_names_;  // in the order of the scene's first materials
   std::map<std::string, Model> shapes_;
   std::map<std::pair<Path, bool>, Model> files_;
+  std::map<std::pair<const Model*, double>, Model> simplified_;
 };
 
 }  // namespace lightproof

@@ -26,7 +26,7 @@ KeyValue read_aim(const JsonValue& where, const JsonValue& entry, const Double3&
 
 void check_keyframes(const JsonValue& entry, std::vector<std::string> animated_keys) {
   animated_keys.emplace_back("time");
-  double last_s = -kInfinity;
+  double last_s = -HUGE_VAL;
   for (const JsonValue& keyframe : entry["keyframes"].items()) {
     keyframe.allow_keys(animated_keys);
     const double time_s = keyframe["time"].number();

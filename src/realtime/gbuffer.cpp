@@ -15,6 +15,7 @@ GBuffer::GBuffer(const DeviceScene& scene) : scene_(&scene), view_{.tiling = Til
   view_.position = allocate(position_);
   view_.normal = allocate(normal_);
   view_.face = allocate(face_);
+  view_.instance = allocate(instance_);
   view_.diffuse = allocate(diffuse_);
   view_.specular = allocate(specular_);
   view_.emission = allocate(emission_);

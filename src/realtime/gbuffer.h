@@ -22,6 +22,7 @@ class GBuffer {
   Buffer<float> depth_, previous_depth_;
   Buffer<Float4> position_, normal_, diffuse_, specular_;
   Buffer<FaceTexel> face_;
+  Buffer<int> instance_;
   Buffer<Rgb> emission_, albedo_;
   Buffer<SurfaceLayers<float>> layers_;
   Buffer<MotionTexel> motion_;

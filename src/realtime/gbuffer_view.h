@@ -31,6 +31,7 @@ struct GBufferView {
   Float4* specular = nullptr;  // F0 and F90
   Rgb* emission = nullptr;
   Rgb* albedo = nullptr;
+  int* instance = nullptr;
   SurfaceLayers<float>* layers = nullptr;  // null if no material has any
   MotionTexel* motion = nullptr;           // null if nothing has moved
   const float* previous_depth = nullptr;   // likewise
@@ -95,6 +96,7 @@ struct FillGBuffer {
     out.specular[index] = {s.f0, s.f90};
     out.emission[index] = point.emission;
     out.albedo[index] = point.albedo;
+    out.instance[index] = hit.instance;
     if (s.is_layered()) out.layers[index] = s.layers;
     if (out.motion == nullptr || !hit.found()) return;
     const Float3 before =

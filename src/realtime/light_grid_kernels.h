@@ -111,7 +111,7 @@ struct BoundLights : LightGridJob {
     const Frame<float>& view = gbuffer.camera.axes;
     LightVolume volume{.position = gbuffer.camera.to_view(light.position),
                        .axes = {view.to_local(light.right), view.to_local(light.up), view.to_local(light.direction)},
-                       .cos_outer = light.cos_outer,
+                       .cos_outer = light.cos_outer(),
                        .half_size_m = {light.half_width_m, light.half_height_m}};
     const float candela = luminance(light.intensity);
     if (candela > 0 && light.stochastic && light.shape != LightShape::kDirectional) {

@@ -17,49 +17,79 @@ void add_noise_layers(Image& image, int runs) {
   scale(image.channel(layer::kLuminanceVariance), image.add_channel(layer::kLuminanceNoise));
 }
 
+// Averages one frame over runs.
+class FrameAverage {
+ public:
+  FrameAverage(const Device& device, const Tiling& tiling)
+      : device_(device),
+        film_(device, tiling.size, {}),
+        last_(tiling.size),
+        planes_(device.allocate<float>(3 * last_.pixel_count())) {
+    restart();
+  }
+
+  void restart() {
+    film_.restart(std::vector<int>(film_.view().tiling.tile_count(), 1));
+    means_.clear();
+  }
+
+  const Image& add(const GBufferView& gbuffer, const LitTexel* lighting) {
+    device_.launch(gbuffer.tiling.padded_count(), AddFrameToFilm{gbuffer, lighting, film_.view(), planes_.data()});
+    film_.finish_batch();
+    for (size_t c = 0; c < 3; ++c)
+      planes_.read_into(last_.add_layer(layer::kBeauty).channels[c], c * last_.pixel_count());
+    means_.push_back(mean_luminance(last_));
+    return last_;
+  }
+
+  void develop(Simulation& result) const {
+    result.image = film_.develop(false);
+    result.run_means = means_;
+    if (means_.size() == 1) return;
+    add_noise_layers(result.image, static_cast<int>(means_.size()));
+    result.image.copy_layer(layer::kSingleRun, last_.beauty());
+  }
+
+ private:
+  Device device_;
+  Film film_;
+  Image last_;
+  Buffer<float> planes_;
+  std::vector<double> means_;
+};
+
 }  // namespace
 
 Simulation simulate(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod& method, const Schedule& schedule,
-                    const RunObserver& observer, const Progress& progress) {
+                    const SimulationHooks& hooks) {
   const Stopwatch clock;
-  const Device& device = scene.device();
-  const auto time_of = [&](int frame) {
-    return schedule.end_time_s - (schedule.frames - 1 - frame) / schedule.frames_per_second;
-  };
-  const bool animated = scene.scene().changes_between(time_of(0), schedule.end_time_s);
-  StageTimer timer(device);
+  const bool animated = scene.scene().changes_between(schedule.time_of(0), schedule.end_time_s);
+  StageTimer timer(scene.device());
   GBuffer gbuffer(scene);
-  const Tiling tiling = gbuffer.view().tiling;
-  Film film(device, tiling.size, {});
-  film.restart(std::vector<int>(tiling.tile_count(), 1));
-  Image last_frame(tiling.size);
-  const Buffer<float> planes = device.allocate<float>(3 * last_frame.pixel_count());
-
+  FrameAverage average(scene.device(), gbuffer.view().tiling);
   Simulation result;
   for (int run = 0; run < schedule.runs; ++run) {
+    const uint32_t seed = hash(stream_seed(schedule.seed, Stream::kRealtime), run);
     for (int frame = 0; frame < schedule.frames; ++frame) {
-      progress("Real-time runs", (run + static_cast<double>(frame) / schedule.frames) / schedule.runs);
+      hooks.progress("Real-time runs", (run + static_cast<double>(frame) / schedule.frames) / schedule.runs);
       if (animated) {
-        scene.set_time(time_of(frame));
+        scene.set_time(schedule.time_of(frame));
         opaque_pass.follow_pose();
       }
       // A still scene is prepared once a run, which is often enough to time it.
       const bool changed = animated || frame == 0;
+      const bool shown = schedule.shows_every_frame || frame == schedule.frames - 1;
       if (changed) timer.time("G-buffer", [&] { gbuffer.fill(opaque_pass.tracer(), frame > 0); });
-      const uint32_t seed = hash(stream_seed(schedule.seed, Stream::kRealtime), run);
-      method.render_frame({gbuffer.view(), seed, frame, changed, frame == schedule.frames - 1}, timer);
+      method.render_frame({gbuffer.view(), seed, frame, changed, shown}, timer);
+      if (!shown) continue;
+
+      if (schedule.shows_every_frame) average.restart();
+      const Image& image = average.add(gbuffer.view(), method.lighting());
+      if (hooks.after_run) hooks.after_run(image);
+      if (run < schedule.runs - 1) continue;
+      average.develop(result);
+      if (hooks.after_image) hooks.after_image(frame, result);
     }
-    device.launch(tiling.padded_count(), AddFrameToFilm{gbuffer.view(), method.lighting(), film.view(), planes.data()});
-    film.finish_batch();
-    for (size_t c = 0; c < 3; ++c)
-      planes.read_into(last_frame.add_layer(layer::kBeauty).channels[c], c * last_frame.pixel_count());
-    result.run_means.push_back(mean_luminance(last_frame));
-    if (observer) observer(last_frame);
-  }
-  result.image = film.develop(false);
-  if (schedule.runs > 1) {
-    add_noise_layers(result.image, schedule.runs);
-    result.image.copy_layer(layer::kSingleRun, last_frame.beauty());
   }
   result.stage_times = timer.medians();
   result.costs = method.costs();

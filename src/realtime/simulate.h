@@ -14,6 +14,9 @@ struct Schedule {
   uint64_t seed = 0;
   double end_time_s = 0;  // of the last frame
   double frames_per_second = 60;
+  bool shows_every_frame = false;  // for a single run
+
+  double time_of(int frame) const { return end_time_s - (frames - 1 - frame) / frames_per_second; }
 };
 
 struct Simulation {
@@ -27,8 +30,15 @@ struct Simulation {
 // Hears of each run's last frame.
 using RunObserver = std::function<void(const Image& frame)>;
 
+struct SimulationHooks {
+  RunObserver after_run;
+  // Hears of each finished image: the last frame's once all runs are done or, if they are shown, every frame's.
+  std::function<void(int frame, Simulation& so_far)> after_image;
+  Progress progress = ignore_progress;
+};
+
 // The scene must be posed at the schedule's end, and is left so.
 Simulation simulate(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod& method, const Schedule& schedule,
-                    const RunObserver& observer = {}, const Progress& progress = ignore_progress);
+                    const SimulationHooks& hooks = {});
 
 }  // namespace lightproof

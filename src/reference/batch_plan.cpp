@@ -19,9 +19,10 @@ std::vector<double> deviations(std::vector<double> variances) {
 }  // namespace
 
 int even_batch_size(int samples_per_pixel) {
+  // A short render gives up half of its batches, or it would have no stratification at all.
+  const int least_batches = samples_per_pixel < 8 * kPlannedBatches ? kPlannedBatches / 2 : kPlannedBatches;
   int size = 1;
-  while (size < kMaxBatchSize && samples_per_pixel % (2 * size) == 0 &&
-         samples_per_pixel >= 2 * size * kPlannedBatches) {
+  while (size < kMaxBatchSize && samples_per_pixel % (2 * size) == 0 && samples_per_pixel >= 2 * size * least_batches) {
     size *= 2;
   }
   return size;

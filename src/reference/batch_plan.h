@@ -9,7 +9,7 @@ namespace lightproof {
 inline constexpr int kPlannedBatches = 32;
 inline constexpr int kMaxBatchSize = 1024;
 
-// The largest power of two that divides the samples into at least kPlannedBatches equal batches, or 1.
+// The largest power of two that divides the samples into enough equal batches, or 1.
 int even_batch_size(int samples_per_pixel);
 
 // The samples per pixel, on average, that reach the target when they go where the variance is. `variances` holds each

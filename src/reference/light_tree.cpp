@@ -102,7 +102,7 @@ LightNode light_leaf(const Light& light, int item) {
   leaf.bounds = {light.position - extent, light.position + extent};
   if (light.shape == LightShape::kRect) leaf.cos_spread = 1;
   if (light.has_cone()) {
-    leaf.cos_spread = light.cos_outer;
+    leaf.cos_spread = light.cos_outer();
     leaf.cos_emission = 0.9999f;
   }
   // Without the inverse square, a light matches an ordinary one at a fraction of its range.

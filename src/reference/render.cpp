@@ -13,6 +13,10 @@ namespace {
 // Where a target cannot be met, as with some caustics, the render still ends.
 constexpr int kSamplesBeforeGivingUp = 1 << 18;
 
+// The sharpest lobe takes in a few millionths of all directions, so this many paths meet a bright caustic dozens of
+// times, and the error then shows it.
+constexpr double kPathsToFindCaustics = 1 << 24;
+
 // Feeds a film with batches until the budget is spent.
 template <bool kPaths>
 class Integrator {
@@ -24,7 +28,8 @@ class Integrator {
         settings_(settings),
         progress_(progress),
         film_(device_, size, scene.scene().light_groups),
-        ray_count_(device_.allocate<Counter>(1)) {
+        ray_count_(device_.allocate<Counter>(1)),
+        least_paths_(kPaths && has_sharp_caustics(scene.scene(), settings.max_bounces) ? kPathsToFindCaustics : 0) {
     Budget& budget = settings_.budget;
     if (budget.samples_per_pixel || budget.target_error || budget.time_s) return;
     if (kPaths) {
@@ -50,7 +55,8 @@ class Integrator {
         budget.samples_per_pixel.value_or(budget.time_s ? kMaxSamplesPerPixel : kSamplesBeforeGivingUp) /
         film_.mean_batch_size();
     // Stopping looks at the whole image and at several batches, so no pixel's own luck can end its sampling.
-    const int least_batches = film_.mean_batch_size() > 1 ? kPlannedBatches / 2 : kPlannedBatches / 4;
+    const double least_batches = max(film_.mean_batch_size() > 1 ? kPlannedBatches / 2.0 : kPlannedBatches / 4.0,
+                                     std::ceil(least_paths_ / (film_.mean_batch_size() * image_pixel_count())));
     const double start_s = clock_.seconds();
     double expected = budget.target_error ? min(affordable, double{kPlannedBatches}) : affordable;
     for (int done = 1;; ++done) {
@@ -59,7 +65,7 @@ class Integrator {
       if (budget.target_error) {
         const double shortfall = done > 1 ? square(film_.relative_error() / *budget.target_error) : kPlannedBatches;
         if (shortfall <= 1 && done >= least_batches) return;
-        expected = min(expected, max(std::ceil(done * shortfall), static_cast<double>(least_batches)));
+        expected = min(expected, max(std::ceil(done * shortfall), least_batches));
       }
       if (budget.time_s) expected = min(expected, (*budget.time_s - start_s) * done / (clock_.seconds() - start_s));
       if (done + 1 > expected) return;
@@ -91,13 +97,13 @@ class Integrator {
     film_.restart(uniform_batches(1));
     for (int samples = 1;; ++samples) {
       add_batch(Stream::kPilot, "Planning", max(samples, 2));
-      double wanted = kInfinity;
+      double wanted = HUGE_VAL;
       if (budget.time_s) wanted = (*budget.time_s - clock_.seconds()) * samples / (clock_.seconds() - start_s);
       if (wanted < 2 * kPlannedBatches) return uniform_batches(1);
       if (samples == 1) continue;
 
       std::vector<double> variances = film_.relative_variances();
-      const double to_one_sample = samples * std::ssize(variances) / static_cast<double>(image_pixel_count());
+      const double to_one_sample = samples * static_cast<double>(variances.size()) / image_pixel_count();
       for (double& variance : variances) variance *= to_one_sample;
       if (budget.target_error) wanted = min(wanted, samples_for_error(variances, *budget.target_error));
       if (samples >= min(wanted / kWorkPerPilot, double{kMaxPilotSamples})) return allocate_batches(variances, wanted);
@@ -131,6 +137,7 @@ class Integrator {
   const Progress& progress_;
   Film film_;
   Buffer<Counter> ray_count_;
+  double least_paths_;
   bool records_surface_ = true;
 };
 
@@ -144,6 +151,16 @@ Render render_direct(const DeviceScene& scene, const Accelerator& opaque_pass, c
   integrator.add_exact_part();
   if (storage.select_lights(LightSubset::kWithExtent)) integrator.sample_until_done();
   return integrator.finish();
+}
+
+bool has_sharp_caustics(const Scene& scene, int max_bounces) {
+  constexpr float kSharp = 0.1f;
+  return max_bounces > 0 && !scene.lights.empty() &&
+         std::ranges::any_of(scene.instances, [&](const Instance& instance) {
+           const Material& m = scene.materials[instance.material];
+           return (m.roughness < kSharp && m.specular_weight + m.metallic + m.transmission > 0) ||
+                  (m.coat > 0 && m.coat_roughness < kSharp);
+         });
 }
 
 double meter_ev100(const DeviceScene& scene, const Accelerator& opaque_pass) {

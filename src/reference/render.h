@@ -45,6 +45,10 @@ struct Render {
 Render render_direct(const DeviceScene& scene, const Accelerator& opaque_pass, const RenderSettings& settings,
                      const Progress& progress = ignore_progress);
 
+// Whether a near-mirror can focus one of the scene's lights. Paths from the camera find such light so seldom that a
+// short render can lack it altogether, and then cannot know that it does.
+bool has_sharp_caustics(const Scene& scene, int max_bounces);
+
 // The exposure that suits the scene's direct light. It does not depend on the seed, nor much on the image's size.
 double meter_ev100(const DeviceScene& scene, const Accelerator& opaque_pass);
 

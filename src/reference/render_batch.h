@@ -96,7 +96,7 @@ struct RenderBatch : BatchJob {
       const Surface<float>& surface = vertex.point.surface;
       pixel.add_surface(vertex.point.albedo, surface.normal, world.scene().camera.to_view(surface.position).z);
     }
-    int rays = 0;
+    int rays = 0;  // NOLINT(misc-const-correctness): only paths change it
     if constexpr (kPaths) {
       const PathTally path = trace_path(world, vertex, lane.sampler, max_bounces, pixel);
       direct = direct * vertex.weight + path.direct;

@@ -3,9 +3,15 @@
 namespace lightproof {
 
 WorldStorage::WorldStorage(const DeviceScene& scene) : scene_(&scene) {
-  const auto is_sheer = [&](const Instance& instance) { return scene.scene().materials[instance.material].is_sheer(); };
-  world_.solid = solid_.emplace(scene, Cutout::kMasks, std::not_fn(is_sheer)).tracer();
-  world_.sheer = sheer_.emplace(scene, Cutout::kMasks, is_sheer).tracer();
+  const auto surfaces = [&](bool sheer) {
+    return [&, sheer](int i) {
+      const Instance& instance = scene.scene().instances[i];
+      return instance.role != Role::kProxy && scene.scene().materials[instance.material].is_sheer() == sheer;
+    };
+  };
+  world_.solid = solid_.emplace(scene, Cutout::kMasks, surfaces(false)).tracer();
+  world_.sheer = sheer_.emplace(scene, Cutout::kMasks, surfaces(true)).tracer();
+  solid_->mount_lights();
   select_lights(LightSubset::kAll);
   gather_emissive_triangles();
 

@@ -27,11 +27,17 @@ function showVerdict() {
   find("#warnings").append(...report.warnings.map((text) => make("li", text)));
   document.title = `${report.subject} – Lightproof`;
 
-  const range = (interval, format) => (interval ? `95%: ${format(interval.low)} to ${format(interval.high)}` : "");
+  // With digits enough to tell its ends apart.
+  const range = (interval) => {
+    if (!interval) return "";
+    const decimals = Math.min(Math.max(1 - Math.floor(Math.log10(100 * (interval.high - interval.low))), 0), 5);
+    const format = (x) => `${(100 * x).toFixed(decimals).replace("-", "−")}%`;
+    return `95%: ${format(interval.low)} to ${format(interval.high)}`;
+  };
   const figures = [
-    ["Energy bias", report.energy_bias.value, signedPercent, range(report.energy_bias, signedPercent)],
-    ["Bias per pixel", report.rel_bias, percent, range(report.rel_bias_interval, percent)],
-    ["Noise per pixel", report.rel_noise, percent, range(report.rel_noise_interval, percent)],
+    ["Energy bias", report.energy_bias.value, signedPercent, range(report.energy_bias)],
+    ["Bias per pixel", report.rel_bias, percent, range(report.rel_bias_interval)],
+    ["Noise per pixel", report.rel_noise, percent, range(report.rel_noise_interval)],
     ["FLIP of one run", (report.single_run_metrics ?? report.metrics).flip, digits, "0 is identical, 1 the worst"],
     ["Reference’s own error", report.reference_error, percent, "allowed for in the bias"],
   ];
@@ -56,7 +62,7 @@ function showImages() {
 function showMaps() {
   for (const [name, { low, high, stops }] of Object.entries(legends)) {
     const legend = find(`#${name} .legend`);
-    const labels = low < 0 ? [`${percent(low)} too dark`, "0", `${signedPercent(high)} too bright`] : ["0", percent(high / 2), percent(high)];
+    const labels = low < 0 ? [`${percent(high)} too dark`, "0", `${percent(high)} too bright`] : ["0", percent(high / 2), percent(high)];
     legend.style.setProperty("--scale", `linear-gradient(to right, ${stops.join(",")})`);
     legend.append(...labels.map((text) => make("span", text)));
   }

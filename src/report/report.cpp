@@ -17,14 +17,14 @@ std::string percent(double share) {
 
 std::string verdict(const ErrorStatistics& errors) {
   const Estimate& energy = errors.energy_bias;
-  std::string text =
+  const std::string text =
       energy.low <= 0 && energy.high >= 0
           ? fmt::format("No bias in total light can be seen, to within {}.", percent(max(-energy.low, energy.high)))
           : fmt::format("{} too {} overall (±{}).", percent(energy.value), energy.value < 0 ? "dark" : "bright",
                         percent(energy.high - energy.value));
   if (!errors.relative_bias || !errors.relative_noise)
     return text + " One image cannot tell bias from noise; give two or more runs.";
-  return text + fmt::format(" A typical pixel is off by {} on average, with {} of noise on top.",
+  return text + fmt::format(" Pixel by pixel (root mean square), the bias is {} and the noise {}.",
                             percent(errors.relative_bias->value), percent(errors.relative_noise->value));
 }
 

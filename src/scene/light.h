@@ -22,8 +22,8 @@ struct alignas(16) Light {
   LightShape shape = LightShape::kPoint;
   uint8_t channels = 1;  // a bit for each lighting channel
   bool casts_shadows = true;
-  bool stochastic = true;  // false keeps it out of MegaLights' pool
-  float cos_outer = -2;    // the defaults leave the cone open in every direction
+  bool stochastic = true;   // false keeps it out of MegaLights' pool
+  float versine_outer = 3;  // 1 - cos, which stays precise for a narrow cone; the default leaves it wide open
   float inverse_cos_span = 1;
   float falloff_exponent = 0;  // 0 for the inverse-square law
   float radius = 0;            // metres; the sine of the half angle for a directional light
@@ -47,7 +47,10 @@ struct alignas(16) Light {
   Float2 function_offset;
   Projection function_projection = Projection::kLatLong;
 
-  LP_HD bool has_cone() const { return cos_outer > -1; }
+  Float3 mounting;  // across the surface that it lies flush on, if any; see device/light_mounting.h
+
+  LP_HD float cos_outer() const { return 1 - versine_outer; }
+  LP_HD bool has_cone() const { return versine_outer < 2; }
   // A light without extent needs one ray, and no random number.
   LP_HD bool is_delta() const {
     return shape == LightShape::kPoint || (shape == LightShape::kDirectional && radius == 0);

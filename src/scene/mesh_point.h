@@ -135,6 +135,7 @@ LP_HD bool is_cut(const Material& material, Cutout rule) {
 }
 
 LP_OUTLINE bool stops_ray(const SceneView& scene, const Hit& hit, Cutout rule) {
+  if (scene.absent_instances != nullptr && scene.absent_instances[hit.instance] != 0) return false;
   const MeshPoint point(scene, hit);
   if (rule == Cutout::kMasks) return point.coverage() > 0;
   const bool ignored = rule == Cutout::kOpaquePassWithoutMasks && point.material.alpha_mode == AlphaMode::kMask;

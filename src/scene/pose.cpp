@@ -55,6 +55,7 @@ Pose pose_at(const Scene& scene, double time_s) {
   pose.camera = place_camera(camera, render_from(camera.node), scene.size);
   for (const Instance& instance : scene.instances) pose.render_from_instance.push_back(render_from(instance.node));
   for (const SceneLight& light : scene.lights) {
+    pose.switched_on.push_back(light.on.number_at(time_s, 1) != 0);
     pose.lights.push_back(place_light(light, render_from(light.node), time_s));
   }
   return pose;
@@ -72,14 +73,19 @@ std::vector<bool> moving_instances(const Scene& scene) {
   return moves;
 }
 
-Box<double> world_bounds(const Scene& scene) {
-  std::vector<Box<double>> mesh_bounds(scene.meshes.size());
+std::vector<Box<double>> mesh_bounds(const Scene& scene) {
+  std::vector<Box<double>> bounds(scene.meshes.size());
   for (size_t i = 0; i < scene.meshes.size(); ++i) {
-    for (const Float3& position : scene.meshes[i].positions) mesh_bounds[i].include(Double3(position));
+    for (const Float3& position : scene.meshes[i].positions) bounds[i].include(Double3(position));
   }
+  return bounds;
+}
+
+Box<double> world_bounds(const Scene& scene) {
+  const std::vector<Box<double>> of_meshes = mesh_bounds(scene);
   const std::vector<Transform> world = world_from_nodes(scene, 0);
   Box<double> bounds;
-  for (const Instance& instance : scene.instances) bounds.include(world[instance.node].box(mesh_bounds[instance.mesh]));
+  for (const Instance& instance : scene.instances) bounds.include(world[instance.node].box(of_meshes[instance.mesh]));
   return bounds;
 }
 

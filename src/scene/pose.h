@@ -12,7 +12,8 @@ namespace lightproof {
 struct Pose {
   Camera camera;
   std::vector<Transform> render_from_instance;
-  std::vector<Light> lights;  // in the scene's order; one that is off has no intensity
+  std::vector<Light> lights;      // in the scene's order; one that is off has no intensity
+  std::vector<bool> switched_on;  // for each light; one that is merely dimmed to nothing is on
 };
 
 Pose pose_at(const Scene& scene, double time_s);
@@ -21,6 +22,9 @@ std::vector<Transform> world_from_nodes(const Scene& scene, double time_s);
 
 // Whether each instance ever moves.
 std::vector<bool> moving_instances(const Scene& scene);
+
+// In object space.
+std::vector<Box<double>> mesh_bounds(const Scene& scene);
 
 // The box around all geometry at time 0, in world space.
 Box<double> world_bounds(const Scene& scene);

@@ -25,7 +25,8 @@ bool Scene::has_emissive_meshes() const {
 
 size_t Scene::triangle_count() const {
   size_t count = 0;
-  for (const Instance& instance : instances) count += meshes[instance.mesh].triangles.size();
+  for (const Instance& instance : instances)
+    count += instance.role == Role::kProxy ? 0 : meshes[instance.mesh].triangles.size();
   return count;
 }
 

@@ -32,11 +32,15 @@ struct Texture {
   bool srgb = false;
 };
 
+// What a real-time method's shadow rays make of an instance. The reference sees every surface, and no proxy.
+enum class Role : uint8_t { kBoth, kSurfaceOnly, kProxy };
+
 struct Instance {
   int mesh = 0;
   int material = 0;
   int node = 0;
   uint8_t channels = 1;
+  Role role = Role::kBoth;
 };
 
 // Lights and cameras look along their node's -z, with its +y up. The node's scale does not affect them.
@@ -74,7 +78,9 @@ struct Scene {
   std::set<std::string> warnings;
 
   bool has_sky() const { return max_component(sky.radiance) > 0; }
-  bool emits(const Instance& instance) const { return max_component(materials[instance.material].emission) > 0; }
+  bool emits(const Instance& instance) const {
+    return instance.role != Role::kProxy && max_component(materials[instance.material].emission) > 0;
+  }
   bool has_emissive_meshes() const;
   size_t triangle_count() const;
   // The time of the last keyframe.

@@ -43,7 +43,8 @@ LP_HD Lobes<Real> estimate_light(const SceneView& scene, const Light& light, con
     const Mask<Real> lit = active && max_component(unshadowed.total()) > 0.0f;
     if (!any(lit)) return Lobes<Real>{};
     if (!light.casts_shadows) return select(lit, unshadowed, Lobes<Real>{});
-    return select(lit, unshadowed * shadow(surface.shadow_ray(sample.direction, sample.distance_m), lit),
+    return select(lit,
+                  unshadowed * shadow(surface.shadow_ray(sample.direction, sample.distance_m, light.mounting), lit),
                   Lobes<Real>{});
   };
 

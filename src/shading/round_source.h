@@ -77,7 +77,8 @@ class RoundSource {
 
   LP_HD LightSample<Real> towards(const Vec3<Real>& direction, Real cosine, Real sine_squared, Mask<Real> hits) const {
     const Real half_chord = safe_sqrt(square(sine_) - sine_squared);
-    return {direction, distance_m_ * (cosine + select(sine_ > 1.0f, half_chord, -half_chord)),
+    const Real to_surface = cosine + select(sine_ > 1.0f, half_chord, -half_chord);
+    return {direction, select(distance_m_ < kFarAwayM, distance_m_ * to_surface, distance_m_),
             Vec3<Real>(select(hits, weight_, Real(0))), 2 * kPi * one_minus_cos_};
   }
 

@@ -51,12 +51,13 @@ struct Surface {
             direction};
   }
 
-  // The same, to just short of the point at `distance_m`, so that a light may lie flush with a ceiling.
-  LP_HD Ray<Real> shadow_ray(const Vec3<Real>& direction, Real distance_m, Real extra_offset_m = 0.0f) const {
+  // The same, to just short of the point at `distance_m`, and to this side of a light's `mounting`.
+  LP_HD Ray<Real> shadow_ray(const Vec3<Real>& direction, Real distance_m, const Float3& mounting = {},
+                             Real extra_offset_m = 0.0f) const {
     constexpr float kShortening = 1 - 0x1p-15f;
     Ray<Real> ray = ray_along(direction, extra_offset_m);
-    // Aim from the moved origin at the unmoved target.
-    ray.direction = direction + (position - ray.origin) / max(distance_m, kTiny);
+    const Vec3<Real> end_shift = Vec3<Real>(mounting) * select(dot(direction, mounting) > 0.0f, Real(-1), Real(1));
+    ray.direction = direction + (position - ray.origin + end_shift) / max(distance_m, kTiny);
     ray.t_max = distance_m * kShortening;
     return ray;
   }

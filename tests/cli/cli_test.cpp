@@ -127,6 +127,32 @@ TEST_F(Cli, PngIsToneMappedAndHelpHasExamples) {
   EXPECT_THAT(run("info a.json").out, AllOf(HasSubstr("8 (8 sphere)"), HasSubstr("14 in 2 instances")));
 }
 
+TEST_F(Cli, SequencesAreNumberedAndEachFrameMatchesItsOwnTruth) {
+  const std::string scene = std::filesystem::absolute("scenes/effects/moving-shadow.json");
+  ASSERT_EQ(run("simulate " + scene + " --frames 3 --size 32x18 -o 'f.###.exr' --debug").status, 0);
+  ASSERT_EQ(run("render " + scene + " --direct --size 32x18 --at " + text(1 / 60.0) + " -o r.exr").status, 0);
+  const auto hash_of = [&](const char* name) { return read_image(folder / name).header.at("scene_hash"); };
+  EXPECT_EQ(hash_of("f.001.exr"), hash_of("r.exr"));
+  EXPECT_NE(hash_of("f.002.exr"), hash_of("r.exr"));
+  EXPECT_TRUE(read_image(folder / "f.000.exr").has_channel("debug_rays.Y"));
+  EXPECT_EQ(read_image(folder / "f.002.confidence.png").size().x, 32);
+}
+
+TEST_F(Cli, CvarsInUtf16AndQualityReachTheHeader) {
+  std::string utf16 = "\xff\xfe";
+  for (const char c : std::string("r.MegaLights.Spatial=0\r\n")) utf16 += {c, '\0'};
+  folder.write("a.ini", utf16);
+  ASSERT_EQ(run("simulate a.json -o x.exr --frames 1 --quality low --cvars a.ini").status, 0);
+  EXPECT_THAT(read_image(folder / "x.exr").header.at("settings"),
+              AllOf(HasSubstr("Spatial=0"), HasSubstr("NumSamplesPerPixel=2")));
+}
+
+TEST_F(Cli, ProbePrintsFates) {
+  EXPECT_THAT(run("probe a.json --pixel 5,20 --frames 2").out,
+              AllOf(HasSubstr("picked"), HasSubstr("light 7"), HasSubstr("After denoising")));
+  EXPECT_THAT(run("probe a.json --pixel 40,0").err, HasSubstr("outside the image"));
+}
+
 TEST_F(Cli, SettingsPageIsCurrent) { EXPECT_THAT(read_file("docs/settings.md"), HasSubstr(run("settings").out)); }
 
 }  // namespace

@@ -73,7 +73,7 @@ TEST_F(Gltf, OneLightUnderSeveralNodesIsSeveralLights) {
   expect_near(lights[1].direction, {-1, 0, 0});
   expect_near(lights[1].intensity, Rgb(7));
   EXPECT_FLOAT_EQ(lights[1].inverse_range_squared, 0.25f);
-  EXPECT_FLOAT_EQ(lights[1].cos_outer, std::cos(0.5f));
+  EXPECT_FLOAT_EQ(lights[1].cos_outer(), std::cos(0.5f));
   EXPECT_EQ(scene.lights[1].name, "b");
   EXPECT_THAT(scene.warnings, Contains(HasSubstr("KHR_materials_sheen is not rendered")));
 }
@@ -175,7 +175,7 @@ TEST(Fbx, ArrivesInMetresWithYUpWhateverItsOwnAxes) {
     ASSERT_EQ(pose.lights.size(), 1);
     expect_near(pose.lights[0].position, Float3(1, 9, -2) - Float3(1, 3, 8), 1e-4f);
     expect_near(pose.lights[0].direction, {0, -1, 0});
-    EXPECT_NEAR(pose.lights[0].cos_outer, std::cos(radians(30)), 1e-5);
+    EXPECT_NEAR(pose.lights[0].cos_outer(), std::cos(radians(30)), 1e-5);
   }
 }
 

@@ -56,8 +56,9 @@ class HostFrame {
     view.counters = nullptr;
     GBufferView& g = view.gbuffer;
     const size_t tiles = g.tiling.tile_count();
-    copy(g.tiling.padded_count(), g.depth, g.position, g.normal, g.face, g.diffuse, g.specular, g.layers, g.motion,
-         g.previous_depth, view.shaded, view.previous, view.previous_state, view.accumulated, view.state, view.lit);
+    copy(g.tiling.padded_count(), g.depth, g.instance, g.position, g.normal, g.face, g.diffuse, g.specular, g.layers,
+         g.motion, g.previous_depth, view.shaded, view.previous, view.previous_state, view.accumulated, view.state,
+         view.lit);
     copy(view.grid.cell_count(), view.grid.cells, view.grid.cell_kinds);
     const GridCell last = view.grid.cells[view.grid.cell_count() - 1];
     copy(last.first + last.count, view.grid.lights);
@@ -65,7 +66,7 @@ class HostFrame {
     copy(tiles * kClassCount, view.class_tiles);
     copy(kClassCount, view.class_sizes);
     copy(view.sample_index(0, view.settings.samples_per_pixel), view.samples, view.resolved);
-    copy(view.sampled_count(), view.sample_confidence);
+    copy(view.sampled_count(), view.sample_confidence, view.lights_weighted);
     copy(view.scene.light_count, view.brightened);
   }
 

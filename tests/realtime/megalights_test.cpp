@@ -54,7 +54,7 @@ TEST_P(MegaLightsOn, OnePointLightIsExactWithOneMergedRayAndFullConfidence) {
        {std::pair{"DownsampleMode=0", 1.0}, {"DownsampleMode=1", 0.5}, {"DownsampleMode=2", 0.25}}) {
     Mirror mirror(device(), scene, settings_from("ue5.8", {mode, "Temporal=0"}));
     const Simulation simulation = mirror.run(3, 1);
-    EXPECT_EQ(simulation.costs.per_pixel.at("world_rays"), rays);
+    EXPECT_EQ(simulation.costs.per_pixel.at("rays"), rays);
     for (size_t i = 0; i < truth.pixel_count(); ++i)
       EXPECT_NEAR(simulation.image.channel("G")[i], truth.channel("G")[i], 1e-5);
     EXPECT_NEAR(download(device(), mirror.method.frame().state, 1)[0].lagged_confidence, 1, 1e-3);
@@ -194,7 +194,8 @@ TEST(MegaLights, TileClassesChangeNoPixel) {
   const int pixel_count = frame.gbuffer.tiling.padded_count();
   const std::vector<DemodulatedTexel> specialised = download(cpu(), frame.shaded, pixel_count);
   constexpr int kMostGeneral = kEmptyClass - 1;
-  for (int tile = 0; tile < frame.gbuffer.tiling.tile_count(); ++tile) frame.tile_of_class(kMostGeneral, tile) = tile;
+  for (int place = 0; place < frame.gbuffer.tiling.tile_count(); ++place)
+    frame.tile_of_class(kMostGeneral, place) = place;
   cpu().launch(pixel_count, ShadePixels<kMostGeneral>{frame});
   for (int i = 0; i < pixel_count; ++i) {
     ASSERT_NEAR(frame.shaded[i].diffuse.xyz.x, specialised[i].diffuse.xyz.x,

@@ -23,7 +23,13 @@ struct Mirror {
         method(this->scene, opaque_pass, settings, scene.ev100.value_or(0)) {}
 
   Simulation run(int frames, int runs, const RunObserver& observer = {}, uint64_t seed = 0) {
-    return simulate(scene, opaque_pass, method, {frames, runs, seed, time_s}, observer);
+    return simulate(scene, opaque_pass, method, {frames, runs, seed, time_s}, {observer});
+  }
+
+  // Calls `look` on the last frame, while its G-buffer still exists.
+  void inspect(int frames, const std::function<void(const megalights::FrameView&)>& look) {
+    simulate(scene, opaque_pass, method, {frames, 1, 0, time_s},
+             {.after_image = [&](int, Simulation&) { look(method.frame()); }});
   }
 
   ErrorStatistics errors(const Image& truth, int frames, int runs) {
@@ -38,11 +44,9 @@ struct Mirror {
 };
 
 inline double noise_of(const ErrorStatistics& errors) {
-  return errors.relative_noise.value_or(RmsError{kInfinity}).value;
+  return errors.relative_noise.value_or(RmsError{HUGE_VAL}).value;
 }
-inline double bias_of(const ErrorStatistics& errors) {
-  return errors.relative_bias.value_or(RmsError{kInfinity}).value;
-}
+inline double bias_of(const ErrorStatistics& errors) { return errors.relative_bias.value_or(RmsError{HUGE_VAL}).value; }
 
 template <class T>
 std::vector<T> download(const Device& device, const T* values, size_t count) {

@@ -287,9 +287,45 @@ TEST_P(Direct, NoAcneOrLeaksAtAnyScaleOrDistance) {
   EXPECT_LT(std::ranges::count(expected.channel("G"), 0.0f), 48 * 48 / 10);
 }
 
+TEST_P(Direct, LightFlushOnASlantedWallIsNotShadowedByIt) {
+  for (int yaw = 5; yaw < 180; yaw += 15) {
+    const Double3 out(std::sin(radians(yaw)), 0, std::cos(radians(yaw)));
+    const auto brightness = [&](const std::string& wall) {
+      return mean_luminance(
+          direct(device(),
+                 parse_scene("test.json",
+                             R"({"size": [16, 16], "camera": {"fov_y": 0.05, "position": )" +
+                                 text(out * 150 + Double3(0, 130, 0)) + R"(, "look_at": )" + text(out * 0.3) +
+                                 R"(}, "objects": [{"shape": "plane", "scale": 9})" + wall +
+                                 R"(], "lights": [{"type": "point", "position": [0, 2.5, 0], "intensity": 1}]})"))
+              .image);
+    };
+    EXPECT_NEAR(brightness(R"(, {"shape": "plane", "scale": 40, "rotation": )" + text(Double3(90, yaw, 0)) + "}") /
+                    brightness(""),
+                1, 1e-6)
+        << yaw;
+  }
+}
+
+TEST_P(Direct, VeryNarrowSpotKeepsItsShape) {
+  const FloorRig rig{
+      R"({"type": "spot", "position": [0, 1000, 0], "direction": [0, -1, 0], "intensity": 1e6, "outer_angle": 0.2})"};
+  expect_floor_lit(rig, direct(device(), rig.scene()).image, 2e-4, [](const Double3& p) {
+    const double cos_outer = std::cos(radians(0.2));
+    return from_point({0, 1000, 0}, 1e6, p) *
+           square((normalize(Double3(0, 1000, 0) - p).y - cos_outer) / (1 - cos_outer));
+  });
+}
+
+TEST_P(Direct, WidestSunStillCastsShadows) {
+  const FloorRig rig{R"({"type": "directional", "direction": [0, -1, 0], "intensity": 10, "angle": 180})",
+                     R"({"shape": "box", "scale": 20})"};
+  EXPECT_EQ(mean_luminance(direct(device(), rig.scene(), {16}).image), 0);
+}
+
 TEST(Reference, GivesTheSameBitsOnOneThread) {
   const Scene scene = load_scene("scenes/light-zoo.json", Int2{60, 25});
-  const auto render = [&] { return paths(cpu(), scene, {.budget = {.target_error = 0.3}}).image; };
+  const auto render = [&] { return paths(cpu(), scene, {.budget = {.target_error = 0.02}, .max_bounces = 0}).image; };
   EXPECT_TRUE(tbb::task_arena(1).execute(render).channels() == render().channels());
 }
 

@@ -92,6 +92,21 @@ TEST_P(Paths, EmissiveMeshLightsLikeARectLight) {
   EXPECT_EQ(mean_luminance(paths(device(), mesh.scene(), with_samples(4)).image), 0) << "the back emits nothing";
 }
 
+TEST_P(Paths, LampsAndDecalsInThePlaneOfAWallLieOnTopOfIt) {
+  const auto render = [](double gap_m) {
+    const FloorRig rig{
+        .objects = R"({"shape": "plane", "material": "black", "position": [0, 1, 0], "scale": 30},
+        {"shape": "plane", "material": "lamp", "rotation": [180, 0, 0], "scale": 2, "position": )" +
+                   text({0, 1 - gap_m, 0}) + R"(},
+        {"shape": "plane", "material": "decal", "scale": 3, "position": )" +
+                   text({0, gap_m, 0}) + "}",
+        .materials =
+            R"("lamp": {"emission": [9, 9, 9]}, "decal": {"base_color": [0, 0, 0], "specular": 0, "opacity": 0.5})"};
+    return paths(device(), rig.scene(), with_samples(512, 0, gap_m > 0 ? 1 : 2)).image;
+  };
+  EXPECT_LT(largest_z_score(render(0), render(1e-4)), 4.5);
+}
+
 TEST_P(Paths, ImageSkyIsWeightedByTheCosine) {
   // Radiance max(y, 0) gives the floor 2 pi / 3.
   const TemporaryFolder folder;

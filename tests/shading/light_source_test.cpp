@@ -85,7 +85,7 @@ TEST(ChiSquare, LightTreePicksAtItsStatedOddsAndMissesNoLight) {
                 .intensity = Rgb(0.1f + random()),
                 .right = axes.x,
                 .up = axes.y};
-    if (i % 3 == 0) light.cos_outer = 1.8f * random() - 0.9f;
+    if (i % 3 == 0) light.versine_outer = 1.8f * random() + 0.1f;
     if (i % 3 == 1) light.shape = LightShape::kRect;
     if (i % 3 == 1) light.half_width_m = light.half_height_m = 0.2f;
     if (i % 2 == 0) light.inverse_range_squared = 1 / square(1 + 4 * random());
@@ -106,8 +106,8 @@ TEST(ChiSquare, LightTreePicksAtItsStatedOddsAndMissesNoLight) {
       const LightOffset<float> offset(light, receiver.position);
       const bool faces = light.shape != LightShape::kRect || dot(offset.direction, light.direction) < 0;
       const float probability = tree.probability(receiver, node);
-      EXPECT_TRUE(probability > 0 ||
-                  !(faces && attenuation(light, offset) > 0 && dot(offset.direction, receiver.normal) > 0));
+      const bool shines = faces && attenuation(light, offset) > 0 && dot(offset.direction, receiver.normal) > 0;
+      EXPECT_TRUE(probability > 0 || !shines);
       expected.back() -= expected[nodes[node].item] = kDraws * probability;
     }
     if (trial > 0) continue;

@@ -17,8 +17,9 @@ struct alignas(16) Sample {
   float weight = 0;   // the sum over its slots of 1 / (N p); tracing zeroes it if the ray is blocked
   uint16_t u = 0, v = 0;
   uint16_t confidence = 0;  // the sum over its slots of p / N, in 65535ths
-  bool guided_as_hidden = false;
-  bool mergeable = false;
+  uint8_t slots = 1;
+  bool guided_as_hidden : 1 = false;
+  bool mergeable : 1 = false;
 
   // The numbers that choose the point on the light. A tube's third comes from the low bits of the others.
   LP_HD Float3 source_numbers() const {
@@ -51,8 +52,13 @@ using ClassFeatures = Features<(kClass >= kRectLevels), kClass % kRectLevels>;
 enum class Noise : uint8_t { kSelection, kSourceU, kSourceV, kHistoryTile, kBorrow, kSpatialRotation, kSubpixel };
 
 struct WorkCounters {
-  Counter lights_weighted, world_rays, unsampled_rays;
+  Counter lights_weighted, rays, screen_traces, world_rays, distant_screen_traces, unsampled_rays;
 };
+
+// Whether a light is sampled, rather than shaded in full.
+LP_HD bool is_pooled(const Light& light, const Settings& settings) {
+  return light.stochastic && (light.shape != LightShape::kDirectional || settings.directional_in_pool != 0);
+}
 
 struct IndexList {
   const int* items = nullptr;
@@ -69,6 +75,7 @@ struct FrameView {
   BlueNoise noise;
   float exposure = 1;
   bool has_history = false;
+  int pass = 0;      // of the frame's shading passes
   int subpixel = 0;  // which pixel of each block is sampled, as Morton bits
   IndexList pooled_directional, unsampled;
   const uint8_t* brightened = nullptr;  // for each light; null if none is
@@ -78,6 +85,7 @@ struct FrameView {
   Sample* samples = nullptr;  // N for each sampled pixel, slot by slot
   Sample* resolved = nullptr;
   float* sample_confidence = nullptr;
+  float* lights_weighted = nullptr;
   TileHistory* tile_results = nullptr;  // this frame's
   TileHistory* tile_history = nullptr;  // last frame's, joined with the neighbours'
   DemodulatedTexel* shaded = nullptr;

@@ -16,23 +16,19 @@ namespace lightproof::megalights {
 
 MegaLights::MegaLights(const DeviceScene& scene, const Accelerator& opaque_pass, const Settings& settings, double ev100)
     : scene_(&scene),
-      opaque_pass_(&opaque_pass),
+      shadow_casters_(scene, opaque_pass,
+                      {settings.use_proxies != 0, settings.evaluate_materials != 0, settings.far_field != 0,
+                       settings.cull_distance_cm * kMetresPerCm, settings.cull_angle_degrees}),
       tables_(scene.device()),
       grid_(scene, {settings.grid_column_pixels, settings.grid_slices, settings.grid_pool_per_cell}) {
   const Device& device = scene.device();
-  const auto is_masked = [](const Material& material) { return material.alpha_mode == AlphaMode::kMask; };
-  if (settings.evaluate_materials == 0 && std::ranges::any_of(scene.scene().materials, is_masked)) {
-    own_shadow_casters_.emplace(scene, Cutout::kOpaquePassWithoutMasks, [](const Instance&) { return true; });
-  }
-
   std::vector<int> pooled_directional;
   std::vector<int> unsampled;
   for (int i = 0; i < scene.view().light_count; ++i) {
     const Light& light = scene.pose().lights[i];
-    const bool directional = light.shape == LightShape::kDirectional;
-    if (!light.stochastic || (directional && settings.directional_in_pool == 0)) {
+    if (!is_pooled(light, settings)) {
       unsampled.push_back(i);
-    } else if (directional) {
+    } else if (light.shape == LightShape::kDirectional) {
       pooled_directional.push_back(i);
     }
   }
@@ -53,6 +49,7 @@ MegaLights::MegaLights(const DeviceScene& scene, const Accelerator& opaque_pass,
   frame_.samples = device.allocate(samples_, sample_count);
   frame_.resolved = device.allocate(resolved_, sample_count);
   frame_.sample_confidence = device.allocate(sample_confidence_, frame_.sampled_count());
+  frame_.lights_weighted = device.allocate(lights_weighted_, frame_.sampled_count());
   frame_.tile_results = device.allocate(tile_results_, tiling.tile_count());
   frame_.tile_history = device.allocate(tile_history_, tiling.tile_count());
   frame_.shaded = device.allocate(shaded_, tiling.padded_count());
@@ -72,25 +69,30 @@ void MegaLights::launch_by_class(int items_per_tile) const {
 void MegaLights::render_frame(const FrameInputs& inputs, StageTimer& timer) {
   const Settings& settings = frame_.settings;
   frame_.gbuffer = inputs.gbuffer;
-  frame_.noise = {tables_.blue_noise.data(), inputs.run_seed, inputs.index};
   frame_.has_history = inputs.index > 0;
   frame_.counters = inputs.shown ? counters_.data() : nullptr;
   frame_.brightened = nullptr;
   counted_frames_ += inputs.shown ? 1 : 0;
-  // Each run starts the cycle at a random place, so that the last frame's pattern counts as noise and not as bias.
-  const uint32_t phase = (hash(inputs.run_seed, Noise::kSubpixel) + inputs.index) % 4;
-  frame_.subpixel = settings.downsample_mode == 2 ? std::array{0, 3, 1, 2}[phase] : static_cast<int>(phase % 2);
-
-  const bool filters_remember = settings.temporal != 0 || settings.spatial != 0;
   if (inputs.scene_changed) follow_scene(timer);
-  if (inputs.shown || filters_remember || settings.guide_mode > 0) sample_lights(timer);
-  if (inputs.shown || filters_remember) shade_and_filter(inputs.shown, timer);
+
+  const bool is_shaded = inputs.shown || settings.temporal != 0 || settings.spatial != 0;
+  for (int pass = 0; pass < settings.shading_passes && (is_shaded || settings.guide_mode > 0); ++pass) {
+    const uint32_t step = (static_cast<uint32_t>(inputs.index) * settings.shading_passes + pass) % (1U << 31U);
+    frame_.pass = pass;
+    frame_.noise = {tables_.blue_noise.data(), inputs.run_seed, static_cast<int>(step)};
+    // Each run starts the cycle at a random place, so that the last frame's pattern counts as noise and not as bias.
+    const uint32_t phase = (hash(inputs.run_seed, Noise::kSubpixel) + step) % 4;
+    frame_.subpixel = settings.downsample_mode == 2 ? std::array{0, 3, 1, 2}[phase] : static_cast<int>(phase % 2);
+    sample_lights(timer);
+    if (is_shaded) shade(timer);
+  }
+  if (is_shaded) filter(inputs.shown, timer);
 }
 
 void MegaLights::follow_scene(StageTimer& timer) {
   frame_.scene = scene_->view();
-  if (own_shadow_casters_) own_shadow_casters_->follow_pose();
-  frame_.shadow_casters = own_shadow_casters_ ? own_shadow_casters_->tracer() : opaque_pass_->tracer();
+  shadow_casters_.follow_pose();
+  frame_.shadow_casters = shadow_casters_.tracer();
   note_brightened_lights();
   grid_.build(frame_.gbuffer, frame_.cull_threshold() / frame_.exposure, timer);
   frame_.grid = grid_.view();
@@ -107,8 +109,9 @@ void MegaLights::note_brightened_lights() {
   last_luminances_.resize(lights.size());
   std::vector<uint8_t> brightened(lights.size());
   for (size_t i = 0; i < lights.size(); ++i) {
-    const float now = luminance(lights[i].intensity);
-    brightened[i] = now > kNoticeableRise * std::exchange(last_luminances_[i], now) ? 1 : 0;
+    // A light that was off has no power to compare with, unlike one that was dimmed to nothing.
+    const float now = scene_->pose().switched_on[i] ? luminance(lights[i].intensity) : kInfinity;
+    brightened[i] = now > kNoticeableRise * std::exchange(last_luminances_[i], now) && now < kInfinity ? 1 : 0;
   }
   if (!frame_.has_history || frame_.settings.trust_brightened_lights == 0) return;
   brightened_ = scene_->device().upload(brightened);
@@ -117,18 +120,28 @@ void MegaLights::note_brightened_lights() {
 
 void MegaLights::sample_lights(StageTimer& timer) {
   const Device& device = scene_->device();
+  timer.time("history guiding", [&] {
+    device.launch(frame_.gbuffer.tiling.tile_count(), JoinTileHistory{frame_});
+    tile_results_.clear();
+  });
   timer.time("light selection",
              [&] { launch_by_class<SelectLights, kEmptyClass>(kTilePixels >> frame_.settings.downsample_mode); });
   timer.time("shadow rays",
              [&] { device.launch(frame_.sampled_count() * frame_.settings.samples_per_pixel, TraceSamples{frame_}); });
-  timer.time("resolve and history", [&] {
-    tile_results_.clear();
-    device.launch(frame_.sampled_count(), ResolveSamples{frame_});
-    device.launch(frame_.gbuffer.tiling.tile_count(), JoinTileHistory{frame_});
+  timer.time("weight cap and confidence", [&] { device.launch(frame_.sampled_count(), ResolveSamples{frame_}); });
+}
+
+void MegaLights::shade(StageTimer& timer) {
+  timer.time("shading", [&] {
+    if (frame_.settings.exact_light_model != 0) {
+      scene_->device().launch(frame_.gbuffer.tiling.padded_count(), ShadePixelsExactly{frame_});
+    } else {
+      launch_by_class<ShadePixels, kClassCount>(kTilePixels);
+    }
   });
 }
 
-void MegaLights::shade_and_filter(bool shown, StageTimer& timer) {
+void MegaLights::filter(bool shown, StageTimer& timer) {
   const Device& device = scene_->device();
   const int pixel_count = frame_.gbuffer.tiling.padded_count();
   std::swap(previous_, accumulated_);
@@ -138,13 +151,6 @@ void MegaLights::shade_and_filter(bool shown, StageTimer& timer) {
   frame_.accumulated = accumulated_.data();
   frame_.state = state_.data();
 
-  timer.time("shading", [&] {
-    if (frame_.settings.exact_light_model != 0) {
-      device.launch(pixel_count, ShadePixelsExactly{frame_});
-    } else {
-      launch_by_class<ShadePixels, kClassCount>(kTilePixels);
-    }
-  });
   timer.time("temporal filter", [&] { device.launch(pixel_count, AccumulateFrames{frame_}); });
   // Nothing after this feeds a later frame.
   if (!shown) return;
@@ -159,6 +165,9 @@ MethodCosts MegaLights::costs() const {
   const Int2 size = frame_.gbuffer.tiling.size;
   const auto per_pixel = [&](const Counter& counter) { return counter.total() / counted_frames_ / size.x / size.y; };
   MethodCosts costs{{{"lights_weighted", per_pixel(counters[0].lights_weighted)},
+                     {"rays", per_pixel(counters[0].rays)},
+                     {"screen_traces", per_pixel(counters[0].screen_traces)},
+                     {"distant_screen_traces", per_pixel(counters[0].distant_screen_traces)},
                      {"world_rays", per_pixel(counters[0].world_rays)},
                      {"unsampled_light_rays", per_pixel(counters[0].unsampled_rays)}}};
   const double wanted = grid_.wanted_entries_per_cell();

@@ -1,12 +1,11 @@
 // An independent model of Unreal's MegaLights: the buffers, and the order of the stages.
 #pragma once
 
-#include <optional>
-
 #include "device/accelerator.h"
 #include "realtime/light_grid.h"
 #include "realtime/megalights/frame.h"
 #include "realtime/method.h"
+#include "realtime/shadow_casters.h"
 
 namespace lightproof::megalights {
 
@@ -25,15 +24,15 @@ class MegaLights final : public RealtimeMethod {
   void follow_scene(StageTimer& timer);
   void note_brightened_lights();
   void sample_lights(StageTimer& timer);
-  void shade_and_filter(bool shown, StageTimer& timer);
+  void shade(StageTimer& timer);
+  void filter(bool shown, StageTimer& timer);
 
   // Launches Kernel<class> for each class of tile that the frame has.
   template <template <int> class Kernel, int kClasses>
   void launch_by_class(int items_per_tile) const;
 
   const DeviceScene* scene_;
-  const Accelerator* opaque_pass_;
-  std::optional<Accelerator> own_shadow_casters_;
+  ShadowCasters shadow_casters_;
   RealtimeTables tables_;
   LightGrid grid_;
   Buffer<int> pooled_directional_, unsampled_, class_tiles_, class_sizes_;
@@ -41,7 +40,7 @@ class MegaLights final : public RealtimeMethod {
   std::vector<float> last_luminances_;
   Buffer<uint8_t> brightened_;
   Buffer<Sample> samples_, resolved_;
-  Buffer<float> sample_confidence_;
+  Buffer<float> sample_confidence_, lights_weighted_;
   Buffer<TileHistory> tile_results_, tile_history_;
   Buffer<DemodulatedTexel> shaded_, previous_, accumulated_;
   Buffer<HistoryState> previous_state_, state_;

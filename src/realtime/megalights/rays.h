@@ -42,6 +42,7 @@ class RayList {
     for (int i = 0; i < count_ && sample.mergeable; ++i) {
       Sample& earlier = frame.samples[frame.sample_index(block_, i)];
       if (earlier.light != light) continue;
+      ++earlier.slots;
       earlier.weight += sample.weight;
       earlier.confidence += sample.confidence;
       return;
@@ -59,7 +60,8 @@ class RayList {
     frame.samples[frame.sample_index(block_, count_++)] = sample;
   }
 
-  LP_HD void finish(const FrameView& frame) const {
+  LP_HD void finish(const FrameView& frame, float lights_weighted) const {
+    frame.lights_weighted[block_] = lights_weighted;
     for (int i = count_; i < frame.settings.samples_per_pixel; ++i) frame.samples[frame.sample_index(block_, i)] = {};
   }
 

@@ -83,12 +83,12 @@ struct SelectLights : FrameView {
     }
 
     const Bsdf<Real> bsdf(surface, Has::kLayers);
-    int weighted = 0;
+    Real weighted = 0.0f;
     for (int first_slot = 0; first_slot < settings.samples_per_pixel; first_slot += kSlotsPerPass) {
       auto reservoir = Reservoir<Real>::start(u, seeds, first_slot, settings.samples_per_pixel);
       for_each_candidate<Has>(*this, bsdf, lobes, guide, cells,
                               [&](int light, Real weight, const Weighing<Real>& weighing) {
-                                if (first_slot == 0) weighted += count_set(weighing.bright_enough);
+                                if (first_slot == 0) weighted += select(weighing.bright_enough, Real(1), Real(0));
                                 if (any(weight > 0.0f)) reservoir.offer(light, weight, settings.exact_selection != 0);
                               });
       LP_UNROLL
@@ -101,8 +101,10 @@ struct SelectLights : FrameView {
         });
       }
     }
-    for (const RayList& list : rays) list.finish(*this);
-    if (counters != nullptr) counters->lights_weighted.add(item, weighted);
+    for (int i = 0; i < kLanes<Real>; ++i) {
+      rays[i].finish(*this, get_lane<float>(weighted, i));
+      if (counters != nullptr) counters->lights_weighted.add(item, static_cast<int>(get_lane<float>(weighted, i)));
+    }
   }
 };
 

@@ -15,17 +15,32 @@ constexpr double kNoLimit = 1e30;
 constexpr std::nullopt_t kHarmless = std::nullopt;
 constexpr std::string_view kPrefix = "r.MegaLights.";
 
-const SettingInfo& find_setting(std::string_view name) {
-  const std::string prefixed = std::string(kPrefix).append(name);
-  std::vector<std::string> names;
-  for (const SettingInfo& info : setting_table()) {
-    if (OIIO::Strutil::iequals(info.name, name) || OIIO::Strutil::iequals(info.name, prefixed)) return info;
-    names.push_back(info.name);
+bool is_named(std::string_view full_name, std::string_view given) {
+  return OIIO::Strutil::iequals(full_name, given) ||
+         OIIO::Strutil::iequals(full_name, std::string(kPrefix).append(given));
+}
+
+}  // namespace
+
+const SettingInfo* find_setting(std::string_view name) {
+  const auto found =
+      std::ranges::find_if(setting_table(), [&](const SettingInfo& info) { return is_named(info.name, name); });
+  return found == setting_table().end() ? nullptr : &*found;
+}
+
+std::string why_not_a_setting(std::string_view name) {
+  for (const auto& [known, reason] : {std::pair{"r.MegaLights.DefaultShadowMethod", "shadows are always traced"},
+                                      {"r.MegaLights.VSM.MarkPages", "shadows are always traced"},
+                                      {"r.MegaLights.Volume", "only opaque surfaces are lit"},
+                                      {"r.MegaLights.TranslucencyVolume", "only opaque surfaces are lit"}}) {
+    if (is_named(known, name)) return fmt::format("{} is not modelled: {}", known, reason);
   }
+  std::vector<std::string> names;
+  for (const SettingInfo& info : setting_table()) names.push_back(info.name);
   const bool has_prefix = OIIO::Strutil::istarts_with(name, "r.") || OIIO::Strutil::istarts_with(name, "lightproof.");
-  const std::string hint = suggest(has_prefix ? name : prefixed, names);
-  throw InputError(fmt::format("\"{}\" is not a setting that Lightproof models. {}", name,
-                               hint.starts_with("Did") ? hint : "`lightproof settings` lists those that it does."));
+  const std::string hint = suggest(std::string(has_prefix ? "" : kPrefix).append(name), names);
+  return fmt::format("\"{}\" is not a setting that Lightproof models. {}", name,
+                     hint.starts_with("Did") ? hint : "`lightproof settings` lists those that it does.");
 }
 
 double parse_value(const SettingInfo& info, std::string_view text) {
@@ -34,6 +49,7 @@ double parse_value(const SettingInfo& info, std::string_view text) {
   };
   std::string word = OIIO::Strutil::lower(text);
   if (word == "true" || word == "false") word = word == "true" ? "1" : "0";
+  if (word.ends_with('f') && word.find('.') != std::string::npos) word.pop_back();  // as in C++
   if (!OIIO::Strutil::string_is<float>(word)) throw refuse("a number");
   const double value = std::min(OIIO::Strutil::stod(word), kNoLimit);
   if (!info.only.empty() && std::ranges::find(info.only, value) == info.only.end()) {
@@ -47,8 +63,6 @@ double parse_value(const SettingInfo& info, std::string_view text) {
     throw refuse("a whole number");
   return value;
 }
-
-}  // namespace
 
 double SettingInfo::value_in(const Settings& settings) const {
   return std::visit([&](auto field) { return static_cast<double>(settings.*field); }, member);
@@ -103,12 +117,30 @@ std::span<const SettingInfo> setting_table() {
        "A further limit for a light that was guided as hidden"},
       {"r.MegaLights.DownsampleMode", &S::downsample_mode, 2, 2, 0, 0, 2, "downsample",
        "Sample lights for: 0 every pixel, 1 a checkerboard, 2 one pixel in each 2x2"},
+      {"r.MegaLights.ScreenTraces", &S::screen_traces, 1, 1, 0, 0, 1, "shadow_method",
+       "Start each shadow ray against the depth buffer"},
+      {"r.MegaLights.ScreenTraces.MaxIterations", &S::screen_steps, 50, 50, kHarmless, 1, 10000, "",
+       "The most steps in a screen trace"},
+      {"r.MegaLights.ScreenTraces.MaxDistance", &S::screen_distance_cm, 100, 100, kHarmless, 0, 1e8, "",
+       "How far a screen trace goes, in cm"},
+      {"lightproof.DistantScreenTraces", &S::distant_screen_traces, 1, 1, kHarmless, 0, 1, "",
+       "After a world ray, look on the screen for objects that were culled"},
+      {"lightproof.UseProxies", &S::use_proxies, 1, 1, 0, 0, 1, "shadow_method",
+       "Heed each object's proxy and ray_tracing keys"},
+      {"lightproof.CullDistance", &S::cull_distance_cm, 30000, 30000, kNoLimit, 0, kNoLimit, "shadow_method",
+       "World rays miss objects farther than this from the camera, in cm"},
+      {"lightproof.CullAngle", &S::cull_angle_degrees, 1, 1, 0, 0, 180, "shadow_method",
+       "World rays miss objects that look smaller than this, in degrees"},
+      {"r.MegaLights.HardwareRayTracing.FarField", &S::far_field, 0, 0, kHarmless, 0, 1, "",
+       "Trace objects beyond the cull distance after all, as their proxies"},
       {"r.MegaLights.HardwareRayTracing.NormalBias", &S::normal_bias_cm, 0.1, 0.1, 0, 0, 1e6, "shadow_method",
        "How far off the surface a shadow ray starts, in cm"},
       {"r.MegaLights.HardwareRayTracing.EndBias", &S::end_bias_cm, 1, 1, 0, 0, 1e6, "shadow_method",
        "How far short of the light it ends, in cm"},
       {"r.MegaLights.HardwareRayTracing.EvaluateMaterialMode", &S::evaluate_materials, 0, 0, 1, 0, 1, "shadow_method",
        "Let shadow rays through the holes in alpha masks"},
+      {"r.MegaLights.Reference.NumShadingPass", &S::shading_passes, 1, 1, kHarmless, 1, 10000, "",
+       "Passes of sampling and shading to average in each frame"},
       {"r.MegaLights.Temporal", &S::temporal, 1, 1, 0, 0, 1, "temporal_filter",
        "The temporal filter"},
       {"r.MegaLights.Temporal.MaxFramesAccumulated", &S::max_frames, 12, 12, kHarmless, 1, 1e6, "",
@@ -144,12 +176,21 @@ Settings preset(std::string_view name) {
   return settings;
 }
 
+std::vector<std::string> quality_names() { return {"low", "medium", "high", "epic", "cinematic"}; }
+
+void apply_quality(Settings& settings, std::string_view level) {
+  if (level == "low" || level == "medium") settings.samples_per_pixel = 2;
+  if (level == "cinematic") settings.downsample_mode = 0;
+}
+
 void apply_assignment(Settings& settings, std::string_view assignment) {
   const size_t equals = assignment.find('=');
   if (equals == std::string_view::npos)
     throw InputError(fmt::format("\"{}\" is not of the form NAME=VALUE", assignment));
-  const SettingInfo& info = find_setting(std::string(OIIO::Strutil::strip(assignment.substr(0, equals))));
-  info.set_in(settings, parse_value(info, std::string(OIIO::Strutil::strip(assignment.substr(equals + 1)))));
+  const std::string name = OIIO::Strutil::strip(assignment.substr(0, equals));
+  const SettingInfo* info = find_setting(name);
+  if (info == nullptr) throw InputError(why_not_a_setting(name));
+  info->set_in(settings, parse_value(*info, std::string(OIIO::Strutil::strip(assignment.substr(equals + 1)))));
 }
 
 }  // namespace lightproof::megalights

@@ -10,6 +10,8 @@
 
 namespace lightproof::megalights {
 
+inline constexpr float kMetresPerCm = 0.01f;
+
 struct Settings {
   int exact_light_model;
   int grid_column_pixels, grid_slices, grid_pool_per_cell;
@@ -27,7 +29,12 @@ struct Settings {
   float max_weight, max_hidden_weight;
   int downsample_mode;
   float normal_bias_cm, end_bias_cm;
-  int evaluate_materials;
+  int screen_traces, screen_steps;
+  float screen_distance_cm;
+  int distant_screen_traces;
+  int evaluate_materials, use_proxies, far_field;
+  float cull_distance_cm, cull_angle_degrees;
+  int shading_passes;
   int temporal, max_frames, history_miss_frames, confident_frames;
   float clamp_scale;
   int spatial;
@@ -54,7 +61,15 @@ std::span<const SettingInfo> setting_table();
 std::vector<std::string> preset_names();
 Settings preset(std::string_view name);
 
-// Applies "NAME=VALUE". Names ignore letter case, and may leave out "r.MegaLights.". Throws InputError.
+std::vector<std::string> quality_names();
+void apply_quality(Settings& settings, std::string_view level);
+
+// Names ignore letter case, and may leave out "r.MegaLights.". Null if there is no such setting.
+const SettingInfo* find_setting(std::string_view name);
+std::string why_not_a_setting(std::string_view name);
+
+// These two throw InputError. An assignment is "NAME=VALUE".
+double parse_value(const SettingInfo& info, std::string_view text);
 void apply_assignment(Settings& settings, std::string_view assignment);
 
 }  // namespace lightproof::megalights

@@ -74,7 +74,12 @@ struct ShadePixels : FrameView {
     if constexpr (kClass == kEmptyClass) {
       shaded[index] = {};
     } else {
-      shaded[index] = gbuffer.has_surface(index) ? shade(index) : DemodulatedTexel{};
+      const DemodulatedTexel now = gbuffer.has_surface(index) ? shade(index) : DemodulatedTexel{};
+      DemodulatedTexel& mean = shaded[index];
+      const float share = 1 / static_cast<float>(pass + 1);
+      mean = pass == 0
+                 ? now
+                 : DemodulatedTexel{mix(mean.diffuse, now.diffuse, share), mix(mean.specular, now.specular, share)};
     }
   }
 

@@ -42,10 +42,17 @@ LP_HD Mask<Real> counts_as_visible(const FrameView& frame, const LightSet<Real>&
   return frame.brightened != nullptr && frame.brightened[light] != 0 ? Mask<Real>(true) : visible.holds(light);
 }
 
+// The early cull's estimate, which knows the light's colour, falloff and facing, and nothing of the surface.
+template <class Real>
+LP_HD Real exposed_brightness(const FrameView& frame, const Light& light, const LightOffset<Real>& offset,
+                              Real attenuated) {
+  const Real brightness = frame.exposure * luminance(light.intensity) * attenuated / offset.distance_squared;
+  return light.shape == LightShape::kRect ? brightness * -dot(offset.direction, light.direction) : brightness;
+}
+
 // How far a light got, for one pixel or a packet.
 template <class Real>
 struct Weighing {
-  Mask<Real> reaches = false;  // on the pixel's channels, within range and cone, and above the horizon
   Mask<Real> bright_enough = false;
   Real weight = 0;  // before guiding; zero unless it is above the minimum
 };
@@ -58,20 +65,17 @@ LP_HD Weighing<Real> weigh_light(const FrameView& frame, const Light& light, con
   active = active && may_reach(light, surface, Has::kLayers ? surface.transmits() : Mask<Real>(false));
   if (!any(active)) return result;
 
-  // The cheap estimate knows the light's colour, falloff and facing, and nothing of the surface.
   const LightOffset<Real> offset(light, surface.position);
   const Real attenuated = attenuation(light, offset);
-  Real illuminance = luminance(light.intensity) * attenuated / offset.distance_squared;
-  if (Has::kRects && light.shape == LightShape::kRect) illuminance *= -dot(offset.direction, light.direction);
-  result.reaches = active && attenuated > 0.0f;
-  result.bright_enough = result.reaches && illuminance * frame.exposure > frame.cull_threshold();
+  const Real brightness = exposed_brightness(frame, light, offset, attenuated);
+  result.bright_enough = active && brightness > frame.cull_threshold();
   if (!any(result.bright_enough)) return result;
 
   Real unshadowed = luminance(
       shade_analytically<Has>(frame.scene, light, bsdf, ltc, offset, attenuated, result.bright_enough).total());
   // The closed forms can give nothing where the true light gives a little, and that must stay possible to sample.
   if (frame.settings.exact_light_model != 0 && !light.is_delta())
-    unshadowed += 1e-3f * min(illuminance, 1.0f / frame.exposure);
+    unshadowed += min(brightness, 1.0f) * (1e-3f / frame.exposure);
   const Real weight = frame.weight_of(unshadowed);
   result.weight = select(result.bright_enough && weight > frame.settings.min_sample_weight, weight, Real(0));
   return result;
