@@ -42,7 +42,7 @@ class Street:
             "wood": {"base_color": [0.36, 0.2, 0.1], "roughness": 0.6},
             "stone": {"base_color": [0.55, 0.52, 0.47], "roughness": 0.7},
             "leaves": {"base_color": [0.09, 0.22, 0.06], "roughness": 0.6},
-            "dark window": {"base_color": [0.02, 0.025, 0.04], "roughness": 0.15},
+            "dark window": {"base_color": [0.02, 0.025, 0.04], "roughness": 0.35},
         }
 
     def paint(self, color: Vector, glow: float = 0.0) -> str:

@@ -24,6 +24,8 @@ class DeviceScene {
   const SceneView& view() const { return view_; }
   // The same instances, pointing into the host's memory, for building acceleration structures.
   const std::vector<InstanceView>& host_instances() const { return host_instances_; }
+  // On the host, pointing into the device's memory.
+  const std::vector<TextureView>& textures() const { return textures_; }
   Light* lights_on_device() const { return lights_.data(); }
   bool has_moving_instances() const { return has_moving_instances_; }
 

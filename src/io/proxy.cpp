@@ -17,8 +17,17 @@ Mesh simplify(const Mesh& mesh, double triangle_share) {
   std::vector<Triangle> welded(mesh.triangles.size());
   meshopt_generateShadowIndexBuffer(welded[0].data(), mesh.triangles[0].data(), index_count, proxy.positions.data(),
                                     mesh.positions.size(), sizeof(Float3), sizeof(Float3));
-  const size_t kept = meshopt_simplify(proxy.triangles[0].data(), welded[0].data(), index_count, &proxy.positions[0].x,
-                                       mesh.positions.size(), sizeof(Float3), 3 * wanted, 1);
+  // Triangles without area would pin their corners too.
+  std::erase_if(welded, [](const Triangle& t) { return t[0] == t[1] || t[1] == t[2] || t[2] == t[0]; });
+  if (welded.size() <= wanted) return mesh;
+  uint32_t* const indices = proxy.triangles[0].data();
+  const float* const positions = &proxy.positions[0].x;
+  size_t kept = meshopt_simplify(indices, welded[0].data(), 3 * welded.size(), positions, mesh.positions.size(),
+                                 sizeof(Float3), 3 * wanted, 1);
+  // Collapsing edges stalls at tight fans and loose pieces. Clustering vertices does not.
+  if (kept > 3 * wanted)
+    kept =
+        meshopt_simplifySloppy(indices, indices, kept, positions, mesh.positions.size(), sizeof(Float3), 3 * wanted, 1);
   proxy.triangles.resize(kept / 3);
   return proxy.triangles.empty() ? mesh : proxy;
 }

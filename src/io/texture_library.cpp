@@ -4,6 +4,7 @@
 
 #include "core/parallel.h"
 #include "io/image_reader.h"
+#include "scene/resample.h"
 
 namespace lightproof {
 namespace {
@@ -49,27 +50,8 @@ bool has_transparency(const Texture& texture) {
          std::ranges::any_of(texture.floats, [](const Float4& rgba) { return rgba.w != 1; });
 }
 
-// Each new texel is the mean of the area that it covers, so every level has the same mean even at odd sizes.
 Texture halved(const Texture& source) {
-  Texture result{.size = {max(source.size.x / 2, 1), max(source.size.y / 2, 1)}};
-  const auto share = [](int fine, int fine_count, int coarse, int coarse_count) {
-    const int overlap =
-        min((fine + 1) * coarse_count, (coarse + 1) * fine_count) - max(fine * coarse_count, coarse * fine_count);
-    return static_cast<float>(max(overlap, 0)) / static_cast<float>(fine_count);
-  };
-  for (int y = 0; y < result.size.y; ++y) {
-    for (int x = 0; x < result.size.x; ++x) {
-      Float4& mean = result.floats.emplace_back();
-      for (int row = 2 * y; row < min(2 * y + 3, source.size.y); ++row) {
-        for (int column = 2 * x; column < min(2 * x + 3, source.size.x); ++column) {
-          const float weight =
-              share(row, source.size.y, y, result.size.y) * share(column, source.size.x, x, result.size.x);
-          mean = mean + source.floats[static_cast<size_t>(row) * source.size.x + column] * weight;
-        }
-      }
-    }
-  }
-  return result;
+  return resampled(source, {max(source.size.x / 2, 1), max(source.size.y / 2, 1)});
 }
 
 }  // namespace

@@ -110,6 +110,21 @@ TEST_P(GameShadows, HistoryFollowsMotionAndRestartsWhereSurfacesAppear) {
       << "on and behind the plate";
 }
 
+TEST_P(GameShadows, AtlasBlursALightFunctionButKeepsItsMean) {
+  const TemporaryFolder folder;
+  std::vector<Rgb> stripes(768);
+  for (size_t i = 0; i < stripes.size(); i += 3) stripes[i] = Rgb(3);
+  const Scene scene =
+      FloorRig{
+          R"({"type": "directional", "direction": [0, -1, 0], "intensity": 2, "function": {"size": 3.7, "texture": ")" +
+          folder.write_texture("t.exr", {768, 1}, stripes).string() + "\"}}"}
+          .scene();
+  const Image blurred = Mirror(device(), scene, settings_from("ue5.8")).run(1, 1).image;
+  for (const float value : blurred.channel("G")) EXPECT_NEAR(value, 1 / kPiD, 1e-6);
+  EXPECT_GT(std::ranges::max(Mirror(device(), scene, settings_from("unbiased")).run(1, 1).image.channel("G")),
+            2 / kPiD);
+}
+
 TEST_P(GameShadows, DebugViewsCountWhatHappened) {
   const FloorRig rig{
       R"({"type": "rect", "position": [0, 9, 0], "direction": [0, -1, 0], "width": 0.1, "height": 0.1, "intensity": 50},
@@ -173,9 +188,9 @@ TEST(Settings, EveryOneChangesTheImageOrTheWork) {
                 {"shape": "plane", "material": "leaf", "position": [1.5, 0.7, 0]}, {"shape": "box", "position": [0, 0.5, -3]},
                 {"shape": "plane", "position": [-1.6, 1.95, -1], "scale": [1.4, 1, 2.4]}],
     "lights": [{"type": "rect", "position": [-1, 2, -1], "direction": [0, -1, 0], "width": 2, "height": 2, "intensity": 20, "range": 3.5},
+               {"type": "point", "position": [0, 1, 1], "keyframes": [{"time": 0.04, "intensity": 0}, {"time": 0.1, "intensity": 9}]},
                {"type": "point", "position": [-3, 1.5, -4], "intensity": 0.02, "array": {"count": [6, 1, 6], "step": [1, 0, 1]}},
-               {"type": "point", "position": [0, 1, -5], "keyframes": [{"time": 0, "intensity": 0}, {"time": 0.1, "intensity": 9}]},
-               {"type": "directional", "direction": [0.3, -1, 1], "intensity": 0.3}]})");
+               {"type": "directional", "direction": [0.3, -1, 1], "intensity": 0.3, "function": {"texture": "textures/paving-color.png"}}]})");
   const Settings base = settings_from(
       "ue5.8", {"DirectionalLights=1", "lightproof.CullDistance=600", "r.Forward.MaxCulledLightsPerCell=3"});
   const auto image_with = [&](const Settings& settings) {
@@ -185,7 +200,7 @@ TEST(Settings, EveryOneChangesTheImageOrTheWork) {
   for (const SettingInfo& info : setting_table()) {
     const double value = info.value_in(base);
     bool acts = false;
-    for (const double other : {info.low, min(info.high, 8 * value + 8)}) {
+    for (const double other : {info.low, min(info.high, 8 * value + 8), info.high}) {
       Settings changed = base;
       info.set_in(changed, info.only.empty() ? other : info.only.front());
       acts = acts || image_with(changed) != usual;

@@ -20,6 +20,7 @@ MegaLights::MegaLights(const DeviceScene& scene, const Accelerator& opaque_pass,
                       {settings.use_proxies != 0, settings.evaluate_materials != 0, settings.far_field != 0,
                        settings.cull_distance_cm * kMetresPerCm, settings.cull_angle_degrees}),
       tables_(scene.device()),
+      atlas_(scene, settings.atlas_slot_size),
       grid_(scene, {settings.grid_column_pixels, settings.grid_slices, settings.grid_pool_per_cell}) {
   const Device& device = scene.device();
   std::vector<int> pooled_directional;
@@ -91,6 +92,7 @@ void MegaLights::render_frame(const FrameInputs& inputs, StageTimer& timer) {
 
 void MegaLights::follow_scene(StageTimer& timer) {
   frame_.scene = scene_->view();
+  frame_.scene.textures = atlas_.textures();
   shadow_casters_.follow_pose();
   frame_.shadow_casters = shadow_casters_.tracer();
   note_brightened_lights();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/accelerator.h"
+#include "realtime/light_function_atlas.h"
 #include "realtime/light_grid.h"
 #include "realtime/megalights/frame.h"
 #include "realtime/method.h"
@@ -34,6 +35,7 @@ class MegaLights final : public RealtimeMethod {
   const DeviceScene* scene_;
   ShadowCasters shadow_casters_;
   RealtimeTables tables_;
+  LightFunctionAtlas atlas_;
   LightGrid grid_;
   Buffer<int> pooled_directional_, unsampled_, class_tiles_, class_sizes_;
   std::vector<int> tiles_in_class_;

@@ -128,7 +128,8 @@ struct ProbeLights : ProbeJob {
         const Float2 choices = sampler.next_2d();
         const GlossyProbe<float> glossy = draw_glossy_probe(bsdf.surface, sampler.next_2d(), choices.y);
         mean += luminance(
-            estimate_light(scene, light, bsdf, glossy, {on_source.x, on_source.y, choices.x}, true, shadow).total());
+            estimate_light(opaque_pass.scene, light, bsdf, glossy, {on_source.x, on_source.y, choices.x}, true, shadow)
+                .total());
       }
       sum += mean / batch_size;
       squares += square(mean / batch_size);

@@ -79,6 +79,8 @@ std::span<const SettingInfo> setting_table() {
       // Name, member, then: UE 5.8, UE 5.7, neutral, least, most, cause.
       {"lightproof.ExactLightModel", &S::exact_light_model, 0, 0, 1, 0, 1, "light_model",
        "Shade area lights at the traced point, as the reference does, rather than by a closed form"},
+      {"lightproof.LightFunctionAtlasSlot", &S::atlas_slot_size, 128, 128, 0, 0, 16384, "light_model",
+       "The most texels across that a light function keeps in the atlas; 0 keeps them all"},
       {"r.Forward.LightGridPixelSize", &S::grid_column_pixels, 64, 64, kHarmless, 8, 512, "",
        "Width of a grid cell, in pixels", {8, 16, 32, 64, 128, 256, 512}},
       {"r.Forward.LightGridSizeZ", &S::grid_slices, 32, 32, kHarmless, 1, 256, "",

@@ -13,7 +13,7 @@ namespace lightproof::megalights {
 inline constexpr float kMetresPerCm = 0.01f;
 
 struct Settings {
-  int exact_light_model;
+  int exact_light_model, atlas_slot_size;
   int grid_column_pixels, grid_slices, grid_pool_per_cell;
   float attenuation_falloff;
   float min_sample_weight;
