@@ -33,7 +33,7 @@ def study(case: dict[str, Any], figure: str, folder: Path) -> tuple[str, list[np
     subprocess.run(command, check=True, capture_output=True)
     report = json.loads((folder / "report.json").read_text())
     text = {
-        "darkness": f"{-report['energy_bias']['value']:.1%}",
+        "darkness": f"{round(-report['energy_bias']['value'], 3) + 0:.1%}",
         "noise": f"{report['rel_noise']:.1%}",
         "bias": f"{report['rel_bias']:.1%}",
         "rays": f"{report['per_pixel']['rays']:.2f}",

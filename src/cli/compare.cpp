@@ -5,6 +5,7 @@
 
 #include "analysis/run_average.h"
 #include "cli/console.h"
+#include "cli/gates.h"
 #include "cli/workspace.h"
 #include "core/error.h"
 #include "io/image_file.h"
@@ -19,6 +20,7 @@ struct Options {
   std::vector<std::string> tests;
   std::string folder;
   bool json = false;
+  Gates gates;
   std::string command_line;
 };
 
@@ -95,6 +97,7 @@ Evidence gather_runs(const Options& options, const Image& reference, Comparator&
 }
 
 ExitStatus run(const Options& options) {
+  options.gates.check_syntax();
   const Path json_file = Path(options.folder) / "report.json";
   const Path page_file = Path(options.folder) / "report.html";
   if (!options.folder.empty()) {
@@ -131,7 +134,7 @@ ExitStatus run(const Options& options) {
   }
   fmt::print("{}", options.json ? report_text(report) : report_summary(report));
   if (!options.folder.empty()) fmt::print(options.json ? stderr : stdout, "Report: {}\n", page_file.string());
-  return kDone;
+  return options.gates.judge(report);
 }
 
 }  // namespace
@@ -142,11 +145,12 @@ Action define_compare(const Command& command) {
   command.required("TEST", options->tests, "The image to judge, or several independent runs of one method");
   command.text("-o,--output", options->folder, "PATH", "A folder for report.html and report.json");
   command.flag("--json", options->json, "Print report.json in place of the summary");
+  options->gates.define(command);
   options->device.define(command);
   command.examples(
       "  lightproof compare truth.exr game.exr\n"
       "  lightproof compare truth.exr run1.exr run2.exr run3.exr -o out\n"
-      "  lightproof compare truth.exr game.exr --json");
+      "  lightproof compare truth.exr game.exr --json --fail-if 'flip>0.05'");
   return [options] { return run(*options); };
 }
 

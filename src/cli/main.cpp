@@ -32,7 +32,7 @@ int run(int argc, char** argv) {
       "  lightproof study scene.json -o out        how noisy and biased is MegaLights here?\n"
       "  lightproof render room.glb -o room.png    a path-traced picture\n"
       "  lightproof study --help                   one command's options\n\n"
-      "Exit status: 0 done, 2 bad usage or input, 3 a failure while running.");
+      "Exit status: 0 done, 1 a --fail-if held, 2 bad usage or input, 3 a failure while running.");
 
   std::string command_line = "lightproof";
   for (int i = 1; i < argc; ++i) command_line += ' ' + quote_for_shell(argv[i]);

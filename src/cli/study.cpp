@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "cli/gates.h"
 #include "cli/realtime_job.h"
 #include "cli/reference_job.h"
 #include "io/image_file.h"
@@ -14,6 +15,7 @@ struct Options {
   SceneOptions scene;
   RealtimeOptions realtime{.schedule = {.runs = kDefaultRuns}};
   double target_error = kDefaultTargetError;
+  Gates gates;
   std::string folder;
   std::string command_line;
 };
@@ -41,6 +43,7 @@ void describe_run(const Options& options, const Simulation& simulation, Report& 
 
 ExitStatus run(Options options) {
   options.realtime.resolve();
+  options.gates.check_syntax();
   const Path folder = options.folder;
   const Path reference_file = folder / "reference.exr";
   const Path realtime_file = folder / "realtime.exr";
@@ -74,7 +77,7 @@ ExitStatus run(Options options) {
   write_file(json_file, report_text(report));
   write_file(page_file, page);
   fmt::print("{}Report: {}\n", report_summary(report), page_file.string());
-  return kDone;
+  return options.gates.judge(report);
 }
 
 }  // namespace
@@ -86,6 +89,7 @@ Action define_study(const Command& command) {
                    "A folder for report.html, report.json, reference.exr and realtime.exr");
   options->realtime.define(command);
   command.number("--target-error", options->target_error, 1e-6, 1, "The reference's RMS relative standard error");
+  options->gates.define(command);
   command.examples(
       "  lightproof study scene.json -o out\n"
       "  lightproof study scene.json -o out --size 480x270 --preset ue5.7\n"

@@ -111,6 +111,23 @@ TEST_F(Cli, CompareRefusesWhatItCannotScore) {
   EXPECT_THAT(run("compare r.exr small.exr").err, HasSubstr("its size is 1x1"));
 }
 
+TEST_F(Cli, FailIfGatesAndNeverPassesByMistake) {
+  folder.write_texture("r.exr", {2, 1}, {Rgb(1), Rgb(2)});
+  folder.write_texture("t.exr", {2, 1}, {Rgb(0.9f), Rgb(1.8f)});
+  for (const auto& [condition, status] : {std::pair{"energy_bias<-0.09", 1},
+                                          {"energy_bias>0.09", 0},
+                                          {"abs_energy_bias >= 0.09", 1},
+                                          {"mse>0.026", 0},
+                                          {"mse>0.024", 1},
+                                          {"rel_noise>1", 2},
+                                          {"flop>1", 2},
+                                          {"flip", 2},
+                                          {"flip>nan", 2}}) {
+    EXPECT_EQ(run(std::string("compare r.exr t.exr --fail-if '") + condition + "'").status, status) << condition;
+  }
+  EXPECT_EQ(run("study a.json -o out --runs 2 --frames 1 --target-error 0.1 --fail-if 'rel_noise>0'").status, 1);
+}
+
 TEST_F(Cli, AFileNameCannotBreakOutOfThePage) {
   folder.write_texture("<img src=x> {{style}}.exr", {2, 1}, {Rgb(1), Rgb(2)});
   ASSERT_EQ(run("compare '<img src=x> {{style}}.exr' '<img src=x> {{style}}.exr' -o out").status, 0);
