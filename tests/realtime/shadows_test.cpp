@@ -162,8 +162,8 @@ TEST_P(GameShadows, ProbeGivesEachLightsFateBesideItsTruth) {
   ProbeResult probe;
   mirror.inspect(
       1, [&](const FrameView& frame) { probe = probe_pixel(device(), frame, mirror.opaque_pass.tracer(), {0, 0}); });
-  std::vector<Fate> fates;
-  for (const ProbedLight& light : probe.lights) fates.push_back(light.fate);
+  std::vector<Fate> fates(probe.lights.size());
+  std::ranges::transform(probe.lights, fates.begin(), &ProbedLight::fate);
   using enum Fate;
   ASSERT_THAT(fates, ElementsAre(kCandidate, kCandidate, kOff, kOtherChannel, kOutOfRange, kFacesAway, kBelowHorizon,
                                  kEarlyCull, kMinSampleWeight, kOutsidePool));

@@ -14,8 +14,8 @@ enum DebugPlane : uint8_t {
   kFramesPlane,
   kMismatchPlane,
   kBeforeDenoisingPlanes,  // three
-  kDebugPlaneCount = kBeforeDenoisingPlanes + 3
 };
+inline constexpr int kDebugPlaneCount = kBeforeDenoisingPlanes + 3;
 
 // Kernel, for each pixel. `lit` must hold the frame as it was before denoising.
 struct WriteDebugViews : FrameView {
