@@ -70,7 +70,8 @@ struct AccumulateFrames : FrameView {
     for (int corner = 0; corner < 4; ++corner) {
       const Int2 p{static_cast<int>(floor(then.x)) + (corner & 1), static_cast<int>(floor(then.y)) + (corner >> 1)};
       const float weight = (1 - abs(static_cast<float>(p.x) - then.x)) * (1 - abs(static_cast<float>(p.y) - then.y));
-      if (weight <= 0 || !gbuffer.was_seen_at(index, p)) continue;
+      // A sliver of overlap, such as rounding leaves, must not hand a whole history to a pixel that has just appeared.
+      if (weight < 0.005f || !gbuffer.was_seen_at(index, p)) continue;
       const DemodulatedTexel& lighting = previous[gbuffer.tiling.index(p)];
       const HistoryState& old = previous_state[gbuffer.tiling.index(p)];
       total += weight;
