@@ -8,15 +8,14 @@ ShadowCasters::ShadowCasters(const DeviceScene& scene, const Accelerator& opaque
     : scene_(&scene),
       opaque_pass_(&opaque_pass),
       rules_(rules),
+      culling_changes_(scene.scene().duration_s() > 0),
       mesh_bounds_(mesh_bounds(scene.scene())),
       culled_(scene.scene().instances.size()),
       culled_on_device_(scene.device().allocate<uint8_t>(culled_.size())) {
   cull();
   const std::vector<Instance>& instances = scene.scene().instances;
-  // In an animation, objects come and go. They then stay in the hierarchy, and each hit asks if its object is culled.
-  const bool culling_changes = scene.scene().duration_s() > 0;
   const bool differs =
-      any_culled_ || culling_changes || std::ranges::any_of(instances, [&](const Instance& instance) {
+      any_culled_ || culling_changes_ || std::ranges::any_of(instances, [&](const Instance& instance) {
         const bool masked = scene.scene().materials[instance.material].alpha_mode == AlphaMode::kMask;
         return (rules.uses_proxies && instance.role != Role::kBoth) || (masked && !rules.evaluates_masks);
       });
@@ -24,7 +23,7 @@ ShadowCasters::ShadowCasters(const DeviceScene& scene, const Accelerator& opaque
   const Role left_out = rules.uses_proxies ? Role::kSurfaceOnly : Role::kProxy;
   own_.emplace(
       scene, rules.evaluates_masks ? Cutout::kOpaquePass : Cutout::kOpaquePassWithoutMasks,
-      [&](int i) { return instances[i].role != left_out && (culling_changes || culled_[i] == 0); }, culling_changes);
+      [&](int i) { return instances[i].role != left_out && (culling_changes_ || culled_[i] == 0); }, culling_changes_);
 }
 
 void ShadowCasters::cull() {
@@ -44,7 +43,7 @@ void ShadowCasters::cull() {
 void ShadowCasters::follow_pose() {
   if (!own_) return;
   own_->follow_pose();
-  if (scene_->scene().duration_s() > 0) cull();
+  if (culling_changes_) cull();
 }
 
 Tracer ShadowCasters::tracer() const {

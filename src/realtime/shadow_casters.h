@@ -32,6 +32,8 @@ class ShadowCasters {
   const DeviceScene* scene_;
   const Accelerator* opaque_pass_;
   ShadowCasterRules rules_;
+  // In an animation, objects come and go. They then stay in the hierarchy, and each hit asks if its object is culled.
+  bool culling_changes_;
   std::vector<Box<double>> mesh_bounds_;
   std::vector<uint8_t> culled_;
   Buffer<uint8_t> culled_on_device_;
