@@ -29,9 +29,10 @@ Path numbered(const Path& output, int frame) {
   return output.parent_path() / name.replace(start, end - start, fmt::format("{:0{}}", frame, end - start));
 }
 
-void write_debug_pictures(const Path& output, const Image& image, double ev100) {
+void write_debug_pictures(const Path& output, const Image& image, Workspace& workspace) {
   const auto write = [&](const std::string& view, const Image& picture, const std::string& legend) {
     const Path path = Path(output).replace_extension(view + ".png");
+    check_not_an_input(path, workspace.scene().files);
     write_file(path, encode_display_image(picture, "png"));
     fmt::print("{}{}\n", path.string(), legend);
   };
@@ -44,7 +45,8 @@ void write_debug_pictures(const Path& output, const Image& image, double ev100) 
       scale.high = view == "tile_class" ? megalights::kEmptyClass : max(std::ranges::max(values), 1.0f);
     write(view, scale.paint(image.size(), values), fmt::format("  ({:g} to {:g})", scale.low, scale.high));
   }
-  write("before_denoising", tone_map(image, ev100, std::string(megalights::kDebugPrefix) + "before_denoising"), "");
+  write("before_denoising",
+        tone_map(image, workspace.ev100(), std::string(megalights::kDebugPrefix) + "before_denoising"), "");
 }
 
 ExitStatus run(Options options) {
@@ -67,7 +69,7 @@ ExitStatus run(Options options) {
         if (options.debug) megalights::add_debug_layers(workspace.device(), frame, image);
         write_image(path, image, workspace.ev100());
         fmt::print("{}\n", path.string());
-        if (options.debug) write_debug_pictures(path, image, workspace.ev100());
+        if (options.debug) write_debug_pictures(path, image, workspace);
       });
   if (!options.debug) return kDone;
   for (const auto& [name, count] : simulation.costs.per_pixel)

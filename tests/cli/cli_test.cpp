@@ -101,6 +101,11 @@ TEST_F(Cli, AnOutputNeverReplacesAnInput) {
   folder.write("b.json", R"({"sky": {"texture": "sky.exr"}})");
   EXPECT_THAT(run("render b.json -o ./sky.exr").err, HasSubstr("is one of the inputs"));
   EXPECT_EQ(read_image(sky).pixel_count(), 1);
+
+  const Path texture = folder.write("x.rays.png", encode_display_image(read_image(sky), "png"));
+  folder.write("c.json", R"({"size": [8, 8], "sky": {"texture": "x.rays.png"}})");
+  EXPECT_THAT(run("simulate c.json -o x.exr --frames 1 --debug").err, HasSubstr("is one of the inputs"));
+  EXPECT_EQ(read_image(texture).pixel_count(), 1);
 }
 
 TEST_F(Cli, CompareRefusesWhatItCannotScore) {
