@@ -44,8 +44,9 @@ function(lightproof_add_kernels library)
       target_sources(kernels_Cuda PRIVATE ${PROJECT_BINARY_DIR}/cuda/${name}.cu)
     endforeach()
     target_link_libraries(kernels_Cuda PRIVATE lightproof_options)
-    # Division and square roots are good to two units in the last place, which the ray tests allow for.
-    target_compile_options(kernels_Cuda PRIVATE --expt-relaxed-constexpr --ftz=true --prec-div=false --prec-sqrt=false
+    # Division and square roots are then good to two units in the last place, which the ray tests allow for, and
+    # exponentials and logarithms to about a millionth. Unlike a host compiler's fast math, it reorders nothing.
+    target_compile_options(kernels_Cuda PRIVATE --expt-relaxed-constexpr --use_fast_math
                                                 -lineinfo)
     set_target_properties(kernels_Cuda PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     find_package(CUDAToolkit REQUIRED)

@@ -35,7 +35,7 @@ void Ladder::render_frame(const FrameInputs& frame, StageTimer& timer) {
 
 void Ladder::climb(const std::function<void(const Rung&)>& visit) {
   const auto visit_rung = [&](int cause, const RealtimeMethod& method) {
-    device_.launch(gbuffer_.tiling.padded_count(), WriteLuminance{gbuffer_, method.lighting(), nullptr, plane_.data()});
+    device_.launch(gbuffer_.tiling.padded_count(), WriteLuminance{gbuffer_, method.lighting(), plane_.data()});
     visit({cause, plane_.read()});
   };
   for (const Twin& twin : twins_) visit_rung(twin.cause, *twin.method);

@@ -4,13 +4,13 @@
 #include <charconv>
 
 #include "analysis/exposure.h"
-#include "analysis/run_average.h"
 #include "cli/console.h"
 #include "cli/gates.h"
 #include "cli/image_checks.h"
 #include "cli/regions.h"
 #include "cli/workspace.h"
 #include "core/error.h"
+#include "core/run_average.h"
 #include "io/image_file.h"
 #include "io/read_image.h"
 #include "io/sequence.h"
@@ -129,14 +129,15 @@ class FrameComparer {
 
   Image average(const std::vector<Path>& files, Comparator& comparator) {
     RunAverage runs;
+    Image run;
     for (const Path& file : files) {
-      const Image run = read_run(file);
+      run = read_run(file);
       if (luminance_component().run_means(run).size() > 1)
         checks.warn("means", file.string() + " is itself a mean of runs, so the noise reported is that of such a mean");
       comparator.add_run(run);
       runs.add(run);
     }
-    Image image = runs.image();
+    Image image = runs.finish(run);
     const std::vector<double> means = luminance_component().run_means(image);
     if (std::set(means.begin(), means.end()).size() < files.size())
       checks.warn("alike",

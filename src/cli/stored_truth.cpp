@@ -8,6 +8,7 @@
 #include "cli/reference_job.h"
 #include "cli/render_header.h"
 #include "cli/stop_signals.h"
+#include "core/component.h"
 #include "core/error.h"
 #include "io/image_file.h"
 #include "io/read_image.h"
@@ -25,21 +26,22 @@ StoredTruth::StoredTruth(Workspace& workspace, const Path& file, LightKind light
                                   scene.size.y, workspace.options().seed, target_error, with_light_totals,
                                   device.is_cuda() ? device.name() : instruction_set_name(best_instruction_set())));
   const std::string ev100 = fmt::to_string(workspace.ev100());
-  if (!reuse(file)) {
+  const bool is_reused = reuse(file);
+  if (!is_reused) {
     const StopSignals signals;
     ReferenceOptions options{.direct = is_direct, .indirect = !is_direct, .budget = {.target_error = target_error}};
     if (with_light_totals) options.typical_luminance = workspace.typical_luminance();
     render_ = render_reference(workspace, options, file);
     StopSignals::obey();
-  } else if (render_.image.header["ev100"] == ev100) {
-    return;
   }
+  Image others = split_off_other_channels(render_.image);
+  if (is_reused && render_.image.header["ev100"] == ev100) return;
   render_.image.header["ev100"] = ev100;
   render_.image.header["recipe"] = recipe_;
   render_.image.header["light_totals"] = nlohmann::json(render_.by_light).dump();
   std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
-  writing_ = std::async(std::launch::async, [this, file] {
-    write_exr(file, render_.image);
+  writing_ = std::async(std::launch::async, [this, file, others = std::move(others)]() mutable {
+    write_exr(file, render_.image, std::exchange(others, {}));
     discard_checkpoint(file);
   });
 }

@@ -14,6 +14,7 @@ class StoredTruth {
   // With `with_light_totals` it has Render::by_light. A new truth is written to `file` while the caller goes on.
   StoredTruth(Workspace& workspace, const Path& file, LightKind light, double target_error, bool with_light_totals);
 
+  // With only the channels that a comparison reads.
   const Render& render() const { return render_; }
   // A fingerprint of all that it depends on, this build of the program included.
   const std::string& recipe() const { return recipe_; }

@@ -1,7 +1,6 @@
 #include "core/component.h"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <iterator>
 #include <sstream>
 
@@ -21,6 +20,10 @@ std::span<const Component> components() {
   return table;
 }
 
+bool Component::reads(const std::string& channel) const {
+  return std::ranges::any_of(std::array{0, 1, 2}, [&](int c) { return channel == channel_name(layer, c); });
+}
+
 std::vector<float> Component::values(const Image& image) const {
   const Planes<const float> rgb = image.layer(layer);
   return parallel_map(image.pixel_count(), [&](size_t i) { return dot(Double3(rgb[i]), weights); });
@@ -38,16 +41,17 @@ std::vector<double> Component::run_means(const Image& image) const {
   return {std::istream_iterator<double>(stored), {}};
 }
 
-void RunMeans::add(const Image& run) {
-  for (const Component& component : components()) {
-    if (!component.is_in(run)) continue;
-    std::string& entry = entries_[component.run_means_key];
-    entry += fmt::format("{}{}", entry.empty() ? "" : " ", component.mean(run));
+Image split_off_other_channels(Image& image) {
+  std::vector<std::string> names;
+  for (const auto& [name, values] : image.channels()) {
+    const auto owns = [&](const Component& c) {
+      return c.reads(name) || name == c.variance_channel || name == c.noise_channel;
+    };
+    if (std::ranges::none_of(components(), owns)) names.push_back(name);
   }
-}
-
-void RunMeans::write_to(Image& average) const {
-  for (const auto& [key, means] : entries_) average.header[key] = means;
+  Image others(image.size());
+  for (const std::string& name : names) others.set_channel(name, image.take_channel(name));
+  return others;
 }
 
 }  // namespace lightproof

@@ -13,6 +13,8 @@ struct Component {
   std::string variance_channel, noise_channel, run_means_key;
 
   bool is_in(const Image& image) const { return image.has_layer(layer); }
+  // Whether that channel is one of its layer's.
+  bool reads(const std::string& channel) const;
   std::vector<float> values(const Image& image) const;
   double mean(const Image& image) const;
   // From the header; empty unless the image is an average of runs.
@@ -23,14 +25,7 @@ struct Component {
 std::span<const Component> components();
 inline const Component& luminance_component() { return components().front(); }
 
-// Collects each run's means, for the header of the runs' average.
-class RunMeans {
- public:
-  void add(const Image& run);
-  void write_to(Image& average) const;
-
- private:
-  std::map<std::string, std::string> entries_;
-};
+// Moves out the channels that belong to no component, and that no comparison reads.
+Image split_off_other_channels(Image& image);
 
 }  // namespace lightproof

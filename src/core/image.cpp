@@ -6,7 +6,7 @@
 
 namespace lightproof {
 std::string channel_name(const std::string& layer, int index) {
-  const char letter = (layer == "N" ? "XYZ" : "RGB")[index];
+  const char letter = (layer == layer::kNormal ? "XYZ" : "RGB")[index];
   return layer.empty() ? std::string(1, letter) : layer + '.' + letter;
 }
 
@@ -36,6 +36,11 @@ Planes<const float> Image::layer(const std::string& name) const {
 void Image::copy_layer(const std::string& name, const Planes<const float>& source) {
   const Planes<float> target = add_layer(name);
   for (int c = 0; c < 3; ++c) std::ranges::copy(source.channels[c], target.channels[c].begin());
+}
+
+std::vector<float> Image::take_channel(const std::string& name) {
+  auto node = channels_.extract(name);
+  return node.empty() ? std::vector<float>() : std::move(node.mapped());
 }
 
 void Image::accumulate(const Image& other) {

@@ -17,6 +17,10 @@ namespace layer {
 inline constexpr const char* kBeauty = "";
 inline constexpr const char* kDiffuse = "diffuse";
 inline constexpr const char* kSpecular = "specular";
+inline constexpr const char* kEmission = "emission";
+inline constexpr const char* kAlbedo = "albedo";
+inline constexpr const char* kNormal = "N";
+inline constexpr const char* kDepth = "Z";
 inline constexpr const char* kVariance = "variance";
 inline constexpr const char* kNoise = "noise";
 inline constexpr const char* kSingleRun = "single_run";
@@ -66,6 +70,9 @@ class Image {
 
   void copy_layer(const std::string& name, const Planes<const float>& source);
   void set_channel(const std::string& name, std::vector<float> values) { channels_[name] = std::move(values); }
+
+  // Removes it. Empty if there was none.
+  std::vector<float> take_channel(const std::string& name);
 
   // Adds each channel of `other` to the one of the same name.
   void accumulate(const Image& other);

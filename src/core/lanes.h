@@ -4,12 +4,14 @@
 // packet of pixels. Generic code computes under masks, chooses with select(), and branches only on any().
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "core/platform.h"
 
@@ -41,6 +43,7 @@ LP_HD bool is_set(bool mask, int /*lane*/) { return mask; }
 LP_HD int count_set(bool mask) { return mask ? 1 : 0; }
 LP_HD float lane_sum(float x) { return x; }
 LP_HD float lane_max(float x) { return x; }
+LP_HD uint32_t lane_union(uint32_t bits) { return bits; }
 // Of a number that is not negative, rounded down.
 LP_HD uint32_t to_whole(float x) { return static_cast<uint32_t>(x); }
 LP_HD float gather(const float* values, uint32_t index) { return values[index]; }
@@ -116,6 +119,13 @@ LP_HD One get_lane(const Packet& packet, int lane) {
   }
 }
 
+template <class One>
+float get_field(const One& record, size_t field) {
+  float value = 0;
+  std::memcpy(&value, reinterpret_cast<const char*>(&record) + 4 * field, 4);
+  return value;
+}
+
 // From and to consecutive floats, at any alignment.
 template <class Real>
 LP_HD Real load(const float* values) {
@@ -137,10 +147,25 @@ LP_HD void for_each_lane(Mask<Real> mask, Visit visit) {
   }
 }
 
-// `records[index]` for each active lane, as a packet with the same fields.
+// `records[index]` for each active lane, as a packet with the same fields. It goes by record rather than by lane, since
+// lanes often share one, and a whole field can be written at once.
 template <class Packet, class Real, class One>
 LP_HD void fetch(Packet& packet, const One* records, Bits<Real> index, Mask<Real> active) {
-  for_each_lane<Real>(active, [&](int lane) { set_lane(packet, lane, One(records[get_lane<uint32_t>(index, lane)])); });
+  if constexpr (kLanes<Real> == 1) {
+    if (active) set_lane(packet, 0, One(records[index]));
+  } else {
+    constexpr size_t kFields = sizeof(One) / 4;
+    auto fields = std::bit_cast<std::array<Real, kFields>>(packet);
+    while (any(active)) {
+      const auto key = get_lane<uint32_t>(index, std::countr_zero(lane_bits(active)));
+      const Mask<Real> sharing = index == key;
+      [&]<size_t... kField>(std::index_sequence<kField...>) {
+        ((fields[kField] = select(sharing, Real(get_field(records[key], kField)), fields[kField])), ...);
+      }(std::make_index_sequence<kFields>());
+      active = active && !sharing;
+    }
+    packet = std::bit_cast<Packet>(fields);
+  }
 }
 
 }  // namespace lightproof

@@ -28,6 +28,14 @@ LP_HD int lowest_set_bit(uint32_t bits) {
 #endif
 }
 
+LP_HD int count_bits(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popc(bits);
+#else
+  return std::popcount(bits);
+#endif
+}
+
 template <class T>
 LP_HD T square(T x) {
   return x * x;

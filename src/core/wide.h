@@ -54,6 +54,9 @@ struct WideBits {
   friend Wide<Arch> gather(const float* values, WideBits index) {
     return xsimd::batch<float, Arch>::gather(values, xsimd::bitwise_cast<int32_t>(index.batch));
   }
+  friend uint32_t lane_union(WideBits a) {
+    return xsimd::reduce([](auto first, auto second) { return first | second; }, a.batch);
+  }
   friend WideBits operator>>(WideBits a, uint32_t shift) { return a.batch >> static_cast<int>(shift); }
   friend WideMask<Arch> operator==(WideBits a, WideBits b) { return xsimd::batch_bool_cast<float>(a.batch == b.batch); }
   friend WideMask<Arch> operator!=(WideBits a, WideBits b) { return !(a == b); }

@@ -42,11 +42,24 @@ void Accelerator::list_if_few(const GeometrySet& geometry) {
   tracer_.few = {few_triangles_.data(), few_area_vectors_.data(), static_cast<int>(triangles.size())};
 }
 
+Tracer Accelerator::tracer_for_shafts(double ray_count) const {
+  constexpr double kRaysToRepayATriangle = 300;
+  // Building takes about 500 bytes for each.
+  constexpr double kMostTriangles = 2e6;
+  if (embree_ == nullptr) return tracer_;
+  const double triangles = embree_->geometry().stored_triangle_count();
+  if (triangles > min(ray_count / kRaysToRepayATriangle, kMostTriangles)) return tracer_;
+  if (bvh_ == nullptr) bvh_ = std::make_shared<Bvh>(embree_->geometry());
+  Tracer tracer = tracer_;
+  tracer.bvh = bvh_->view();
+  return tracer;
+}
+
 void Accelerator::follow_pose() {
   tracer_.scene = scene_->view();
   if (scene_->has_moving_instances() && bvh_ != nullptr) {
     bvh_->place_instances();
-    tracer_.bvh = bvh_->view();
+    if (embree_ == nullptr) tracer_.bvh = bvh_->view();
   }
   if (scene_->has_moving_instances() && embree_ != nullptr) embree_->place_instances();
   if (mounts_lights_) mount_lights();

@@ -24,11 +24,14 @@ class Accelerator {
   void mount_lights();
 
   const Tracer& tracer() const { return tracer_; }
+  // The same, with a hierarchy for shafts if that would repay its building over so many shadow rays. A GPU has it
+  // anyway.
+  Tracer tracer_for_shafts(double ray_count) const;
 
  private:
   void list_if_few(const GeometrySet& geometry);
   const DeviceScene* scene_;
-  std::shared_ptr<Bvh> bvh_;
+  mutable std::shared_ptr<Bvh> bvh_;
   std::shared_ptr<EmbreeScene> embree_;
   Buffer<BvhTriangle> few_triangles_;
   Buffer<Float3> few_area_vectors_;

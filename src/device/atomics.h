@@ -17,6 +17,17 @@ LP_HD int atomic_add(int& target, int amount) {
 #endif
 }
 
+// Gives a place in a list of so many. Neighbouring threads that join the same list get neighbouring places.
+LP_HD int take_place(int& count) {
+#ifdef __CUDA_ARCH__
+  const unsigned peers = __match_any_sync(__activemask(), reinterpret_cast<unsigned long long>(&count));
+  const int before_me = __popc(peers & ((1U << threadIdx.x % 32) - 1));
+  return __shfl_sync(peers, before_me == 0 ? atomicAdd(&count, __popc(peers)) : 0, __ffs(peers) - 1) + before_me;
+#else
+  return atomic_add(count, 1);
+#endif
+}
+
 // It wraps round, and so also adds negative numbers. Threads of a warp that add to one place do so as one.
 LP_HD void atomic_add(unsigned long long& target, unsigned long long amount) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

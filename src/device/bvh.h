@@ -1,6 +1,8 @@
-// Ray traversal for the GPU. It is plain code, so that tests can hold it to Embree on any machine.
+// A hierarchy of our own, for the GPU's rays and for shafts on either device. It is plain code, so that tests can hold
+// it to Embree on any machine.
 #pragma once
 
+#include "core/team.h"
 #include "device/triangle_test.h"
 
 namespace lightproof {
@@ -39,6 +41,8 @@ struct BvhView {
   const BvhPlacement* placements = nullptr;
   int baked_root = kEmptyLink;
   int placement_root = kEmptyLink;
+
+  LP_HD bool exists() const { return triangles != nullptr; }
 };
 
 // What a ray needs to be tested against boxes.
@@ -49,23 +53,36 @@ struct SlabRay {
       : inverse(invert(ray.direction.x), invert(ray.direction.y), invert(ray.direction.z)),
         start(ray.origin * inverse) {}
 
-  LP_HD bool meets(const BvhBox& box, float t_max, float& enters) const {
+  // Distances are compared as whole numbers, of which a GPU takes three at once. Those that are not negative keep their
+  // order, and the rest stay negative.
+  LP_HD bool meets(const BvhBox& box, float t_max, int& enters) const {
+    // For rounding that grows with distance (Ize 2013), in units of the last place.
+    constexpr int kSlack = 32;
+    const auto whole = [](float t) { return std::bit_cast<int>(t); };
     const Float3 middle = box.centre * inverse - start;
-    enters = max(max_component(middle - box.half_size * abs(inverse)), 0.0f);
-    // The slack is for rounding that grows with distance (Ize 2013).
-    return enters <= min(min_component(middle + box.half_size * abs(inverse)), t_max) * (1 + 0x1p-19f);
+    const Float3 near = middle - box.half_size * abs(inverse);
+    const Float3 far = middle + box.half_size * abs(inverse);
+    enters = max(max(max(whole(near.x), whole(near.y)), whole(near.z)), 0);
+    return enters <= min(min(min(whole(far.x), whole(far.y)), whole(far.z)) + kSlack, whole(t_max) + kSlack);
   }
 
   static LP_HD float invert(float x) { return 1 / (abs(x) > 1e-20f ? x : 1e-20f); }
 };
 
-// Calls `visit(item)` for the leaves that the ray enters. That may shorten `t_max`, or end the ray by making it
-// negative.
-// With `kTogether`, a warp's threads all enter each box that any of them meets, and so never drift apart.
-template <bool kNearFirst, bool kTogether, class Visit>
-LP_HD void walk_bvh(const BvhNode* nodes, int root, const Ray<float>& ray, const float& t_max, Visit visit) {
-  const auto vote = [](bool mine) { return kTogether ? any_nearby(mine) : mine; };
-  const SlabRay slabs(ray);
+template <class Visit>
+LP_HD void for_each_item(int leaf_link, Visit visit) {
+  const int begin = ~leaf_link >> kLeafCountBits;
+  const int end = begin + (~leaf_link & ((1 << kLeafCountBits) - 1));
+  for (int item = begin; item < end; ++item) visit(item);
+}
+
+// Calls `visit(item)` within the boxes for which `meets(box, order)` holds, for as long as `goes_on()`. With
+// `kNearFirst`, a box of lower order comes first. With `kTogether`, a warp's threads all enter each box that any of
+// them meets, and so never drift apart.
+template <bool kNearFirst, bool kTogether, class Meets, class Visit, class GoesOn>
+LP_HD void walk_bvh(const BvhNode* nodes, int root, Meets meets, Visit visit, GoesOn goes_on) {
+  const Nearby nearby;
+  const auto vote = [&](bool mine) { return kTogether ? nearby.any(mine) : mine; };
 
   int stack[kMaxBvhDepth];  // NOLINT(modernize-avoid-c-arrays)
   int depth = 0;
@@ -73,9 +90,9 @@ LP_HD void walk_bvh(const BvhNode* nodes, int root, const Ray<float>& ray, const
   while (true) {
     while (link >= 0) {
       const BvhNode node = nodes[link];
-      Float2 enters;
-      const bool meets_first = slabs.meets(node.boxes[0], t_max, enters.x);
-      const bool meets_second = slabs.meets(node.boxes[1], t_max, enters.y);
+      Int2 enters;
+      const bool meets_first = meets(node.boxes[0], enters.x);
+      const bool meets_second = meets(node.boxes[1], enters.y);
       const bool first = vote(meets_first);
       const bool second = vote(meets_second);
       if (first && second) {
@@ -89,10 +106,8 @@ LP_HD void walk_bvh(const BvhNode* nodes, int root, const Ray<float>& ray, const
         link = stack[--depth];
       }
     }
-    const int begin = ~link >> kLeafCountBits;
-    const int end = begin + (~link & ((1 << kLeafCountBits) - 1));
-    for (int item = begin; item < end; ++item) visit(item);
-    if (depth == 0 || !vote(t_max >= 0)) return;
+    for_each_item(link, visit);
+    if (depth == 0 || !vote(goes_on())) return;
     link = stack[--depth];
   }
 }
@@ -101,12 +116,19 @@ LP_HD void walk_bvh(const BvhNode* nodes, int root, const Ray<float>& ray, const
 template <bool kAnyHit, bool kTogether = false>
 LP_HD Hit trace_bvh(const BvhView& bvh, const SceneView& scene, Cutout cutout, const Ray<float>& ray) {
   Hit nearest{.t = ray.t_max};
+  const auto walk = [&](const BvhNode* nodes, int root, const Ray<float>& local, auto visit) {
+    const SlabRay slabs(local);
+    walk_bvh<!kAnyHit, kTogether>(
+        nodes, root, [&](const BvhBox& box, int& enters) { return slabs.meets(box, nearest.t, enters); }, visit,
+        [&] { return !kAnyHit || nearest.t >= 0; });
+  };
   const auto trace_triangles = [&](int root, const Ray<float>& local, int instance) {
     const ShearedRay<float> sheared(local);
-    walk_bvh<!kAnyHit, kTogether>(bvh.nodes, root, local, nearest.t, [&](int item) {
+    walk(bvh.nodes, root, local, [&](int item) {
       const BvhTriangle triangle = bvh.triangles[item];
       Hit hit{instance == kNone ? triangle.instance : instance, triangle.triangle};
-      if (!sheared.intersect(triangle, [&] { return triangle.area_vector(); }, nearest.t, hit.t, hit.barycentrics))
+      if (!sheared.intersect<true>(
+              triangle, [&] { return triangle.area_vector(); }, true, nearest.t, hit.t, hit.barycentrics))
         return;
       if (triangle.cut == 0 || stops_ray(scene, Hit(hit), cutout))
         nearest = kAnyHit ? Hit{.instance = 0, .t = -1} : hit;
@@ -114,7 +136,7 @@ LP_HD Hit trace_bvh(const BvhView& bvh, const SceneView& scene, Cutout cutout, c
   };
   trace_triangles(bvh.baked_root, ray, kNone);
   if (bvh.placement_root == kEmptyLink) return nearest;
-  walk_bvh<!kAnyHit, kTogether>(bvh.placement_nodes, bvh.placement_root, ray, nearest.t, [&](int item) {
+  walk(bvh.placement_nodes, bvh.placement_root, ray, [&](int item) {
     const BvhPlacement placement = bvh.placements[item];
     const Affine<float>& to_object = scene.instances[placement.instance].object_from_render;
     trace_triangles(placement.root, {to_object.point(ray.origin), to_object.vector(ray.direction)}, placement.instance);

@@ -34,10 +34,10 @@ void Film::list_outputs(const std::vector<std::string>& light_groups, bool with_
   add(layer::kLuminanceVariance, kBatchSquares + 3, Divisor::kBatchPairs);
   add(layer::kDiffuseVariance, kLobeSquares, Divisor::kBatchPairs);
   add(layer::kSpecularVariance, kLobeSquares + 1, Divisor::kBatchPairs);
-  add_layer("emission", kEmitted);
-  add_layer("albedo", kAlbedo);
-  add_layer("N", kNormal);
-  add("Z", kDepth, Divisor::kHits);
+  add_layer(layer::kEmission, kEmitted);
+  add_layer(layer::kAlbedo, kAlbedo);
+  add_layer(layer::kNormal, kNormal);
+  add(layer::kDepth, kDepth, Divisor::kHits);
   for (int group = 0; group < std::ssize(light_groups); ++group)
     add_layer("light_" + light_groups[group], kLightGroups + 3 * group);
   // The four sums become two splits of the same light: by lobe, and by number of bounces.

@@ -15,7 +15,6 @@ class Film {
   void restart(std::vector<int> batch_sizes);
   // So many more tiles have taken the batch in hand.
   void advance(int tiles);
-  void finish_batch() { advance(view_.tiling.tile_count()); }
 
   // Sets aside what the film holds, as a part of the image that is exact. It survives restart().
   void keep_as_exact();
@@ -24,6 +23,7 @@ class Film {
 
   const FilmView& view() const { return view_; }
   KeptPart kept() const;
+  const std::vector<int>& batch_sizes() const { return batch_sizes_; }
   double mean_batch_size() const;
   bool has_variance() const { return view_.batch_count != 1 && (partner_ == nullptr || partner_->has_variance()); }
 

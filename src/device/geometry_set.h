@@ -1,6 +1,7 @@
 // The geometry that one kind of ray sees.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "device/device_scene.h"
@@ -25,6 +26,13 @@ struct GeometrySet {
   // Instances with the same key can share one hierarchy in object space.
   std::pair<int, bool> shape_key(int instance) const {
     return {scene->scene().instances[instance].mesh, is_cut(instance)};
+  }
+  double stored_triangle_count() const {
+    std::set<std::pair<int, bool>> shapes;
+    double count = 0;
+    for (const int instance : instances)
+      count += view(instance).baked || shapes.insert(shape_key(instance)).second ? view(instance).triangle_count : 0;
+    return count;
   }
 };
 

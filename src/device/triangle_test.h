@@ -29,17 +29,19 @@ class ShearedRay {
     down_ = select(along_x, V(slope.z, 0, 1), select(along_y, V(1, slope.x, 0), V(0, 1, slope.y)));
   }
 
-  // Gives the distance and barycentrics of a hit nearer than `t_max`. `area_vector()` is the triangle's.
-  template <class AreaVector>
-  LP_HD Mask<Real> intersect(const BvhTriangle& triangle, AreaVector area_vector, Real t_max, Real& t,
-                             Vec2<Real>& barycentrics) const {
+  // Gives the distance and barycentrics of a hit nearer than `t_max`. `area_vector()` is the triangle's. `kTogether`
+  // says that the lanes often all miss.
+  template <bool kTogether, class AreaVector>
+  LP_HD Mask<Real> intersect(const BvhTriangle& triangle, AreaVector area_vector, Mask<Real> active, Real t_max,
+                             Real& t, Vec2<Real>& barycentrics) const {
     const Vec2<Real> a = project(triangle.a);
     const Vec2<Real> b = project(triangle.b);
     const Vec2<Real> c = project(triangle.c);
     const Vec3<Real> edges(edge(b, c), edge(c, a), edge(a, b));
     const Real sum = edges.x + edges.y + edges.z;
-    const Mask<Real> within = (min_component(edges) >= 0.0f || max_component(edges) <= 0.0f) && abs(sum) > 0.0f;
-    if (kLanes<Real> == 1 && !any(within)) return false;
+    const Mask<Real> within =
+        active && (min_component(edges) >= 0.0f || max_component(edges) <= 0.0f) && abs(sum) > 0.0f;
+    if (kTogether && !any(within)) return false;
     // The distance comes from the plane, whose rounding is what PlacedTriangle::safe_offset() allows for.
     const Vec3<Real> normal = area_vector();
     t = dot(Vec3<Real>(triangle.a) - origin_, normal) / dot(direction_, normal);
@@ -80,8 +82,8 @@ struct TriangleListView {
     for (int i = 0; i < count; ++i) {
       Real t = 0.0f;
       Vec2<Real> barycentrics;
-      const Mask<Real> hit =
-          active && sheared.intersect(triangles[i], [&] { return area_vectors[i]; }, nearest.t, t, barycentrics);
+      const Mask<Real> hit = sheared.template intersect<false>(
+          triangles[i], [&] { return area_vectors[i]; }, active, nearest.t, t, barycentrics);
       nearest.instance = select(hit, Bits<Real>(triangles[i].instance), nearest.instance);
       if (kAnyHit) continue;
       nearest.triangle = select(hit, Bits<Real>(triangles[i].triangle), nearest.triangle);

@@ -17,15 +17,18 @@ void require(bool succeeded, const OIIO::ImageOutput& out) {
 
 }  // namespace
 
-void write_exr(const Path& path, const Image& image) {
+void write_exr(const Path& path, const Image& image, const Image& more) {
   const Int2 size = image.size();
-  OIIO::ImageSpec spec(size.x, size.y, static_cast<int>(image.channels().size()), OIIO::TypeDesc::FLOAT);
+  OIIO::ImageSpec spec(size.x, size.y, static_cast<int>(image.channels().size() + more.channels().size()),
+                       OIIO::TypeDesc::FLOAT);
   spec.alpha_channel = -1;
   spec.channelnames.clear();
   std::vector<const float*> planes;
-  for (const auto& [name, values] : image.channels()) {
-    spec.channelnames.push_back(name);
-    planes.push_back(values.data());
+  for (const Image* part : {&image, &more}) {
+    for (const auto& [name, values] : part->channels()) {
+      spec.channelnames.push_back(name);
+      planes.push_back(values.data());
+    }
   }
   spec.attribute("compression", "zip:1");
   for (const auto& [key, value] : image.header) spec.attribute(std::string(kHeaderPrefix) + key, value);

@@ -11,8 +11,8 @@ inline constexpr std::string_view kHeaderPrefix = "lightproof:";
 
 inline constexpr int kImageFormatVersion = 1;
 
-// Every channel, as 32-bit floats, without loss.
-void write_exr(const Path& path, const Image& image);
+// Every channel, and any `more`, as 32-bit floats, without loss.
+void write_exr(const Path& path, const Image& image, const Image& more = {});
 
 // Display colours in [0, 1], already encoded, as the bytes of a file; `extension` picks the format.
 std::string encode_display_image(const Image& image, const std::string& extension);

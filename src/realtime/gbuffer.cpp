@@ -14,7 +14,7 @@ T* GBuffer::allocate(Buffer<T>& buffer) {
 GBuffer::GBuffer(const DeviceScene& scene, bool has_emission)
     : scene_(&scene), has_emission_(has_emission), view_{.tiling = Tiling(scene.scene().size)} {
   if (has_emission && scene.scene().is_veiled()) veil_.emplace(scene);
-  view_.depth_in_rows = allocate(depth_in_rows_);
+  view_.nearness = allocate(nearness_);
   view_.position = allocate(position_);
   view_.normal = allocate(normal_);
   view_.face = allocate(face_);
@@ -32,7 +32,8 @@ void GBuffer::fill(const Tracer& opaque_pass, bool follows_last) {
   view_.previous_depth = follows_last ? previous_depth_.data() : nullptr;
   view_.motion = follows_last ? allocate(motion_) : nullptr;
   const Camera previous_camera = std::exchange(view_.camera, scene_->view().camera);
-  scene_->device().launch(view_.tiling.padded_count(), FillGBuffer{view_, opaque_pass, previous_camera});
+  scene_->device().launch(view_.tiling.padded_count(), TraceCameraRays{view_, opaque_pass});
+  scene_->device().launch(view_.tiling.padded_count(), FillGBuffer{view_, opaque_pass.scene, previous_camera});
   if (veil_) scene_->device().launch(view_.tiling.padded_count(), VeilEmission{view_, veil_->veil()});
   if (!has_emission_) emission_.clear();
 }

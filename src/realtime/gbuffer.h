@@ -22,7 +22,7 @@ class GBuffer {
   const DeviceScene* scene_;
   bool has_emission_;
   std::optional<VeilStorage> veil_;
-  Buffer<float> depth_, previous_depth_, depth_in_rows_;
+  Buffer<float> depth_, previous_depth_, nearness_;
   Buffer<Float4> position_, normal_, diffuse_, specular_;
   Buffer<FaceTexel> face_;
   Buffer<int> instance_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/tiling.h"
-#include "device/film_view.h"
 #include "device/veil.h"
 #include "shading/surface_at.h"
 
@@ -23,10 +22,10 @@ struct alignas(16) MotionTexel {
 struct GBufferView {
   Tiling tiling;
   Camera camera;
-  float* depth = nullptr;          // 0 where there is no surface
-  float* depth_in_rows = nullptr;  // for screen traces, which cross many tiles
-  Float4* position = nullptr;      // and the ray offset
-  Float4* normal = nullptr;        // and the depth again, for filters that need both
+  float* depth = nullptr;      // 0 where there is no surface
+  float* nearness = nullptr;   // in rows, for screen traces, which cross many tiles; minus infinity for no surface
+  Float4* position = nullptr;  // and the ray offset
+  Float4* normal = nullptr;    // and the depth again, for filters that need both
   FaceTexel* face = nullptr;
   Float4* diffuse = nullptr;   // and alpha
   Float4* specular = nullptr;  // F0 and F90
@@ -93,23 +92,60 @@ struct GBufferView {
   }
 };
 
-// Kernel, for each pixel.
-struct FillGBuffer {
+// A hit without its instance. It waits where the position will go.
+struct alignas(16) HitTexel {
+  uint32_t triangle = 0;
+  Float2 barycentrics;
+  float t = 0;
+};
+
+template <class Real>
+LP_HD Vec2<Real> pixel_centres(const Tiling& tiling, int first) {
+  Vec2<Real> centre;
+  for (int i = 0; i < kLanes<Real>; ++i) set_lane(centre, i, pixel_centre(tiling.pixel(first + i)));
+  return centre;
+}
+
+// Kernel, for each pixel. A warp's threads go their own ways: together, a few warps in foliage outlast all the rest.
+struct TraceCameraRays {
   GBufferView out;
   Tracer tracer;
+
+  static constexpr int kResidentBlocks = 5;
+
+  template <class Real>
+  LP_HD void run(int first) const {
+    const Vec2<Real> centre = pixel_centres<Real>(out.tiling, first);
+    const Int2 size = out.tiling.size;
+    const Hits<Real> hits = tracer.intersect<(kLanes<Real> > 1)>(
+        out.camera.ray(centre), centre.x < static_cast<float>(size.x) && centre.y < static_cast<float>(size.y));
+    for (int i = 0; i < kLanes<Real>; ++i) {
+      const auto hit = get_lane<Hits<float>>(hits, i);
+      out.instance[first + i] = static_cast<int>(hit.instance);
+      out.position[first + i] = std::bit_cast<Float4>(HitTexel{hit.triangle, hit.barycentrics, hit.t});
+    }
+  }
+};
+
+// Kernel, for each pixel, after TraceCameraRays.
+struct FillGBuffer {
+  GBufferView out;
+  SceneView scene;
   Camera previous_camera;
 
   static constexpr int kResidentBlocks = 5;
 
   template <class Real>
   LP_HD void run(int first) const {
-    Vec2<Real> centre;
-    for (int i = 0; i < kLanes<Real>; ++i) set_lane(centre, i, pixel_centre(out.tiling.pixel(first + i)));
-    const Ray<Real> ray = out.camera.ray(centre);
-    const Int2 size = out.tiling.size;
-    const Hits<Real> hits =
-        tracer.intersect<true>(ray, centre.x < static_cast<float>(size.x) && centre.y < static_cast<float>(size.y));
-    const SurfacePoint<Real> points = surface_at(tracer.scene, hits, ray, true);
+    Hits<Real> hits;
+    for (int i = 0; i < kLanes<Real>; ++i) {
+      const auto texel = std::bit_cast<HitTexel>(Float4(out.position[first + i]));
+      set_lane(
+          hits, i,
+          Hits<float>{static_cast<uint32_t>(out.instance[first + i]), texel.triangle, texel.barycentrics, texel.t});
+    }
+    const SurfacePoint<Real> points =
+        surface_at(scene, hits, out.camera.ray(pixel_centres<Real>(out.tiling, first)), true);
     for (int i = 0; i < kLanes<Real>; ++i)
       write(first + i, get_lane<Hit>(hits, i), get_lane<SurfacePoint<float>>(points, i));
   }
@@ -120,7 +156,8 @@ struct FillGBuffer {
     const float depth_m = hit.found() ? max(in_view.z, 1e-20f) : 0;
     out.depth[index] = depth_m;
     if (out.tiling.contains(out.tiling.pixel(index)))
-      out.depth_in_rows[out.tiling.in_rows(out.tiling.pixel(index))] = depth_m;
+      out.nearness[out.tiling.in_rows(out.tiling.pixel(index))] =
+          hit.found() ? out.camera.nearness(depth_m) : -kInfinity;
     out.position[index] = {s.position, s.ray_offset_m};
     out.normal[index] = {s.normal, depth_m};
     out.face[index] = {s.geometric_normal, static_cast<uint8_t>(s.channels), s.is_layered()};
@@ -128,11 +165,10 @@ struct FillGBuffer {
     out.specular[index] = {s.f0, s.f90};
     out.emission[index] = point.emission;
     out.albedo[index] = point.albedo;
-    out.instance[index] = hit.instance;
     if (s.is_layered()) out.layers[index] = s.layers;
     if (out.motion == nullptr || !hit.found()) return;
     const Float3 before =
-        previous_camera.to_view(tracer.scene.instances[hit.instance].previous_from_current.point(s.position));
+        previous_camera.to_view(scene.instances[hit.instance].previous_from_current.point(s.position));
     const Float2 offset = before.z > 0 ? previous_camera.to_raster(before) - out.camera.to_raster(in_view) : Float2{};
     // Rounding alone must not count as motion, or a still image would be resampled every frame and blur.
     const auto settle = [](float x) { return abs(x) < 2e-3f ? 0 : clamp(x, -1e6f, 1e6f); };
@@ -160,58 +196,49 @@ struct LitTexel {
   Float4 diffuse, specular;
 };
 
-// Kernel, for each pixel: a frame's radiance or one lobe's, as three planes of rows.
-struct CopyFrame {
-  enum class Part : uint8_t { kAll, kDiffuse, kSpecular };
+// Kernel, for each pixel: one channel of a frame or of its G-buffer, in rows.
+struct CopyChannel {
+  enum class Part : uint8_t { kAll, kDiffuse, kSpecular, kEmission, kAlbedo, kNormal, kDepth };
 
   GBufferView gbuffer;
   const LitTexel* lit = nullptr;
   Part part = Part::kAll;
-  float* planes = nullptr;
-
-  LP_HD void operator()(int index) const {
-    const Int2 p = gbuffer.tiling.pixel(index);
-    if (!gbuffer.tiling.contains(p)) return;
-    const LitTexel texel = lit[index];
-    const Rgb total = texel.diffuse.xyz + texel.specular.xyz + gbuffer.emission[index];
-    const Rgb value = part == Part::kAll ? total : (part == Part::kDiffuse ? texel.diffuse.xyz : texel.specular.xyz);
-    for (int c = 0; c < 3; ++c) planes[gbuffer.tiling.in_rows(p, c)] = value[c];
-  }
-};
-
-// Kernel, for each pixel: the luminance of `lit`, in rows.
-struct WriteLuminance {
-  GBufferView gbuffer;
-  const LitTexel* lit = nullptr;
-  const float* extra = nullptr;  // in rows, or null
+  int axis = 0;
   float* plane = nullptr;
 
   LP_HD void operator()(int index) const {
     const Int2 p = gbuffer.tiling.pixel(index);
-    if (!gbuffer.tiling.contains(p)) return;
-    const size_t place = gbuffer.tiling.in_rows(p);
-    plane[place] = luminance(lit[index].diffuse.xyz + lit[index].specular.xyz + gbuffer.emission[index]) +
-                   (extra != nullptr ? extra[place] : 0);
+    if (gbuffer.tiling.contains(p)) plane[gbuffer.tiling.in_rows(p)] = value_at(index)[axis];
+  }
+
+  LP_HD Float3 value_at(int index) const {
+    if (part == Part::kAll) return lit[index].diffuse.xyz + lit[index].specular.xyz + gbuffer.emission[index];
+    if (part == Part::kDiffuse) return lit[index].diffuse.xyz;
+    if (part == Part::kSpecular) return lit[index].specular.xyz;
+    if (part == Part::kEmission) return gbuffer.emission[index];
+    if (!gbuffer.has_surface(index)) return {};
+    if (part == Part::kAlbedo) return gbuffer.albedo[index];
+    return part == Part::kNormal ? gbuffer.normal[index].xyz : Float3(gbuffer.depth[index]);
   }
 };
 
-// Kernel, for each pixel: adds a frame to the film as one batch.
-struct AddFrameToFilm {
+// Writes a pixel's luminance in rows, with `extra` from such a plane if that is not null.
+LP_HD void write_luminance(const GBufferView& gbuffer, int index, const LitTexel& lit, const float* extra,
+                           float* plane) {
+  const Int2 p = gbuffer.tiling.pixel(index);
+  if (!gbuffer.tiling.contains(p)) return;
+  const size_t place = gbuffer.tiling.in_rows(p);
+  plane[place] =
+      luminance(lit.diffuse.xyz + lit.specular.xyz + gbuffer.emission[index]) + (extra != nullptr ? extra[place] : 0);
+}
+
+// Kernel, for each pixel.
+struct WriteLuminance {
   GBufferView gbuffer;
   const LitTexel* lit = nullptr;
-  FilmView film;
+  float* plane = nullptr;
 
-  LP_HD void operator()(int index) const {
-    const Int2 p = film.tiling.pixel(index);
-    if (!film.tiling.contains(p)) return;
-    const FilmPixel pixel = film.pixel(index);
-    pixel.add(kDirectDiffuse, lit[index].diffuse.xyz);
-    pixel.add(kDirectSpecular, lit[index].specular.xyz);
-    pixel.add(kEmitted, gbuffer.emission[index]);
-    if (gbuffer.has_surface(index))
-      pixel.add_surface(gbuffer.albedo[index], gbuffer.normal[index].xyz, gbuffer.depth[index]);
-    film.finish_batch(index);
-  }
+  LP_HD void operator()(int index) const { write_luminance(gbuffer, index, lit[index], nullptr, plane); }
 };
 
 }  // namespace lightproof

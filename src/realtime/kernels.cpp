@@ -6,11 +6,12 @@
 
 namespace lightproof {
 
+LP_KERNEL(TraceCameraRays);
 LP_KERNEL(FillGBuffer);
 LP_KERNEL(VeilEmission);
-LP_KERNEL(CopyFrame);
+LP_KERNEL(CopyChannel);
 LP_KERNEL(WriteLuminance);
-LP_KERNEL(AddFrameToFilm);
+
 LP_KERNEL(MeasureTileDepths);
 LP_KERNEL(BoundLights);
 LP_KERNEL(CullToRows);
@@ -20,6 +21,7 @@ LP_KERNEL(FillCells);
 LP_KERNEL(KeepCulledDepth);
 LP_KERNEL(AccumulateFrames);
 LP_KERNEL(FilterAndCompose);
+LP_KERNEL(ComposeLuminance);
 LP_KERNEL(MapPages);
 LP_KERNEL(DrawPages);
 

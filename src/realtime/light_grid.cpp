@@ -44,7 +44,8 @@ LightGrid::LightGrid(const DeviceScene& scene, const LightGridShape& shape)
   grid.cells = device.allocate(cells_, cell_count);
   grid.cell_kinds = device.allocate(cell_kinds_, cell_count);
   grid.tile_depths = device.allocate(tile_depths_, Tiling(size).tile_count());
-  job_.volumes = device.allocate(volumes_, job_.light_count);
+  grid.cones = device.allocate(cones_, job_.light_count);
+  job_.doors = device.allocate(doors_, job_.light_count);
   job_.column_far_m = device.allocate(column_far_m_, grid.column_count());
   job_.column_lights =
       device.allocate(column_lights_, static_cast<size_t>(grid.column_count()) * job_.words_per_column());

@@ -40,7 +40,8 @@ class LightGrid {
   Buffer<uint32_t> cell_kinds_, row_lights_, column_lights_, column_words_, run_starts_;
   Buffer<int> pool_;
   Buffer<DepthRange> tile_depths_;
-  Buffer<LightVolume> volumes_;
+  Buffer<LightCone> cones_;
+  Buffer<LightDoors> doors_;
   Buffer<float> column_far_m_;
   Buffer<Counter> entry_count_;
   LightGridJob job_;

@@ -7,36 +7,21 @@
 
 namespace lightproof {
 
-// The space that a light can reach, in view space.
-struct alignas(16) LightVolume {
-  Float3 position;
-  float reach_m = 0;  // 0 for a light that the grid leaves out
-  Frame<float> axes;
-  float cos_outer = -2;
-  uint32_t kinds = 0;
+// What a light has besides its cone, in view space.
+struct alignas(16) LightDoors {
+  Float3 right, up;
   // A rect's rays stay within |x| <= slope z - half width, and likewise in y. The slope is 0 without barn doors.
-  Float2 door_slope;
+  Float2 slope;
   Float2 half_size_m;
+  uint32_t kinds = 0;
 
   // Only ever errs towards true.
-  LP_HD bool may_reach(const Box<float>& box) const {
-    if (distance_squared(box, position) > square(reach_m)) return false;
-    const Float3 offset = box.centre() - position;
-    const Float3 half = box.size() * 0.5f;
-    const auto farthest_along = [&](const Float3& normal) { return dot(offset, normal) + dot(half, abs(normal)); };
-    if ((kinds & kHasRect) != 0) {
-      const auto within_doors = [&](const Float3& side, float slope, float half_m) {
-        return slope == 0 ||
-               min(farthest_along(axes.z * slope + side), farthest_along(axes.z * slope - side)) >= half_m;
-      };
-      return farthest_along(axes.z) > 0 && within_doors(axes.x, door_slope.x, half_size_m.x) &&
-             within_doors(axes.y, door_slope.y, half_size_m.y);
-    }
-    if (cos_outer <= 0) return true;
-    // The distance from the box's centre to the cone, against the box's radius.
-    const float along = dot(offset, axes.z);
-    const float across = length(cross(offset, axes.z));
-    return across * cos_outer - along * safe_sqrt(1 - square(cos_outer)) <= length(half) && farthest_along(axes.z) > 0;
+  LP_HD bool may_let_through(const LightCone& cone, const Box<float>& box) const {
+    const auto within = [&](const Float3& side, float side_slope, float half_m) {
+      const Float3 ahead = cone.axis * side_slope;
+      return min(cone.farthest_along(ahead + side, box), cone.farthest_along(ahead - side, box)) >= half_m;
+    };
+    return slope.x == 0 || (within(right, slope.x, half_size_m.x) && within(up, slope.y, half_size_m.y));
   }
 };
 
@@ -59,7 +44,7 @@ struct LightGridJob {
   int light_count = 0;
   float least_illuminance_lux = 0;  // a light is left out where it is surely dimmer
   int64_t pool_size = 0;
-  LightVolume* volumes = nullptr;
+  LightDoors* doors = nullptr;
   float* column_far_m = nullptr;
   uint32_t* row_lights = nullptr;     // a bit for each light
   uint32_t* column_lights = nullptr;  // likewise
@@ -73,8 +58,7 @@ struct LightGridJob {
 
   // Of `width` columns side by side.
   LP_HD Box<float> froxel(int column, float near_m, float far_m, int width = 1) const {
-    // The padding covers the rounding of positions and of the slice that a depth falls in.
-    constexpr float kPadding = 1e-4f;
+    constexpr float kPadding = LightGridView::kPadding;
     const auto size = static_cast<float>(grid.column_pixels);
     const int row = column / grid.columns.x;
     const Float2 corner = Float2{static_cast<float>(column % grid.columns.x), static_cast<float>(row)} * size;
@@ -86,15 +70,21 @@ struct LightGridJob {
     return box;
   }
 
+  LP_HD bool may_reach(int light, const Box<float>& box) const {
+    const LightCone cone = grid.cones[light];
+    return cone.may_reach(box) && (cone.cos_outer != 0 || doors[light].may_let_through(cone, box));
+  }
+
   // Those of the `candidates` in one word that may reach these columns before `far_m`.
   LP_HD uint32_t cull(int word, uint32_t candidates, int column, int width, float far_m) const {
     uint32_t kept = 0;
     for (uint32_t bits = far_m > 0 ? candidates : 0; bits != 0; bits &= bits - 1) {
-      const LightVolume& volume = volumes[32 * word + lowest_set_bit(bits)];
+      const int light = 32 * word + lowest_set_bit(bits);
+      const LightCone cone = grid.cones[light];
       // Only the depths that the light spans matter, which keeps the box of a slanted column tight.
-      const float first_m = max(volume.position.z - volume.reach_m, 0.0f);
-      const float last_m = min(volume.position.z + volume.reach_m, far_m);
-      if (volume.reach_m > 0 && first_m <= last_m && volume.may_reach(froxel(column, first_m, last_m, width)))
+      const float first_m = max(cone.position.z - cone.reach_m, 0.0f);
+      const float last_m = min(cone.position.z + cone.reach_m, far_m);
+      if (cone.reach_m > 0 && first_m <= last_m && may_reach(light, froxel(column, first_m, last_m, width)))
         kept |= bits & -bits;
     }
     return kept;
@@ -116,7 +106,7 @@ struct LightGridJob {
       if (filled == 0 || word >= (run + 1) * words / kRuns) continue;
       for (uint32_t bits = column_lights[static_cast<size_t>(column) * words + word]; bits != 0; bits &= bits - 1) {
         const int light = 32 * word + lowest_set_bit(bits);
-        if (volumes[light].may_reach(box)) visit(light);
+        if (may_reach(light, box)) visit(light);
       }
     }
   }
@@ -142,22 +132,22 @@ struct BoundLights : LightGridJob {
   LP_HD void operator()(int index) const {
     const Light& light = lights[index];
     const Frame<float>& view = gbuffer.camera.axes;
-    LightVolume volume{.position = gbuffer.camera.to_view(light.position),
-                       .axes = {view.to_local(light.right), view.to_local(light.up), view.to_local(light.direction)},
-                       .cos_outer = light.cos_outer(),
-                       .half_size_m = {light.half_width_m, light.half_height_m}};
+    const bool is_rect = light.shape == LightShape::kRect;
+    LightCone cone{gbuffer.camera.to_view(light.position), 0, view.to_local(light.direction),
+                   is_rect ? 0 : light.cos_outer()};
+    LightDoors rest{view.to_local(light.right), view.to_local(light.up), {}, {light.half_width_m, light.half_height_m}};
     const float candela = luminance(light.intensity);
     if (candela > 0 && contents.has(light) && light.shape != LightShape::kDirectional) {
       const float dim_beyond = light.falloff_exponent > 0 ? 0 : least_illuminance_lux / candela;
-      volume.reach_m = 1.0001f * rsqrt(max(max(light.inverse_range_squared, dim_beyond), kTiny));
+      cone.reach_m = 1.0001f * rsqrt(max(max(light.inverse_range_squared, dim_beyond), kTiny));
     }
-    if (light.shape == LightShape::kRect)
-      volume.kinds = kHasRect | (light.source_texture != kNone ? kHasTexturedRect : 0);
+    if (is_rect) rest.kinds = kHasRect | (light.source_texture != kNone ? kHasTexturedRect : 0);
     if (light.barn_door_depth_m > 0 && contents.heeds_barn_doors) {
-      volume.door_slope = (volume.half_size_m * 2 + Float2{light.barn_door_flare_m, light.barn_door_flare_m}) *
-                          (1 / light.barn_door_depth_m);
+      rest.slope = (rest.half_size_m * 2 + Float2{light.barn_door_flare_m, light.barn_door_flare_m}) *
+                   (1 / light.barn_door_depth_m);
     }
-    volumes[index] = volume;
+    grid.cones[index] = cone;
+    doors[index] = rest;
   }
 };
 
@@ -195,7 +185,7 @@ struct CountCellLights : LightGridJob {
     uint32_t kinds = 0;
     for_each_light(item / kRuns, item % kRuns, [&](int light) {
       ++count;
-      kinds |= volumes[light].kinds;
+      kinds |= doors[light].kinds;
     });
     run_starts[item] = count;
     if (kinds != 0) atomic_or(grid.cell_kinds[item / kRuns], kinds);

@@ -1,6 +1,7 @@
 // The lights that may reach each froxel: a column of the screen, cut into slices of depth.
 #pragma once
 
+#include "core/geometry.h"
 #include "core/tiling.h"
 
 namespace lightproof {
@@ -23,7 +24,32 @@ struct DepthRange {
   float far_m = 0;  // 0 where there is no surface
 };
 
+// The space that a light can reach, in view space, but for any barn doors.
+struct alignas(16) LightCone {
+  Float3 position;
+  float reach_m = 0;  // 0 for a light that the grid leaves out
+  Float3 axis;
+  float cos_outer = -2;  // 0 for a rect
+
+  // Only ever errs towards true.
+  LP_HD bool may_reach(const Box<float>& box) const {
+    if (distance_squared(box, position) > square(reach_m)) return false;
+    if (cos_outer < 0) return true;
+    // The distance from the box's centre to the cone, against the box's radius.
+    const Float3 offset = box.centre() - position;
+    const float across = length(cross(offset, axis));
+    return across * cos_outer - dot(offset, axis) * safe_sqrt(1 - square(cos_outer)) <= 0.5f * length(box.size()) &&
+           farthest_along(axis, box) > 0;
+  }
+
+  LP_HD float farthest_along(const Float3& normal, const Box<float>& box) const {
+    return dot(box.centre() - position, normal) + dot(box.size() * 0.5f, abs(normal));
+  }
+};
+
 struct LightGridView {
+  // As a share of depth. It covers the rounding of positions and of the slice that a depth falls in.
+  static constexpr float kPadding = 1e-4f;
   // Slices are logarithmic between these depths. The first and the last also take all that lies beyond.
   static constexpr float kNearM = 0.5f;
   static constexpr float kFarM = 1000;
@@ -34,7 +60,8 @@ struct LightGridView {
   float slices_per_octave = 0;
   GridCell* cells = nullptr;
   uint32_t* cell_kinds = nullptr;
-  int* lights = nullptr;  // each cell's, in the scene's order
+  int* lights = nullptr;       // each cell's, in the scene's order
+  LightCone* cones = nullptr;  // for each light
   DepthRange* tile_depths = nullptr;
 
   LP_HD int column_count() const { return columns.x * columns.y; }

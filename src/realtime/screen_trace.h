@@ -6,7 +6,7 @@
 namespace lightproof {
 
 struct ScreenMarch {
-  const float* depth = nullptr;  // in rows; 0 at the pixels that take no part
+  const float* nearness = nullptr;  // in rows; minus infinity at the pixels that take no part
   int max_steps = 0;
   float thickness = 0;  // of each pixel's surface, relative to its depth
 };
@@ -15,6 +15,27 @@ template <class Real>
 struct ScreenTrace {
   Mask<Real> blocked = false;
   Real clear_m = 0;  // how far the ray is known to be free
+};
+
+// One coordinate of a march across the screen, in fixed point: a GPU is slow to turn floats into whole numbers.
+template <class Real>
+class MarchAxis {
+ public:
+  // The march is held a little within the image, for the sake of rounding.
+  LP_HD MarchAxis(Real from, Real to, float side, Real per_step) {
+    const auto within = [&](Real place) { return clamp(place, 0.01f, side - 0.01f) * kOne; };
+    const Real stride = (within(to) - within(from)) * per_step;
+    start_ = to_whole(within(from));
+    stride_ = to_whole(abs(stride)) * select(stride < 0.0f, Bits<Real>(~0U), Bits<Real>(1U));
+  }
+
+  LP_HD Bits<Real> pixel_at(uint32_t step) const { return (start_ + stride_ * step) >> kFractionBits; }
+
+ private:
+  static constexpr uint32_t kFractionBits = 16;
+  static constexpr float kOne = 1U << kFractionBits;
+
+  Bits<Real> start_ = 0U, stride_ = 0U;
 };
 
 // Steps evenly across the screen, at least a pixel at a time, and so can miss what is thinner than a step. It ends
@@ -43,49 +64,48 @@ LP_HD ScreenTrace<Real> trace_screen(const GBufferView& gbuffer, const Ray<Real>
   // Equal steps on the screen are unequal along the ray: a share s of the way across is s / (f + (1 - f) s) along it.
   const Real f = camera.orthographic ? Real(1) : end.z / start.z;
   const auto distance_at = [&](Real s) { return length_m * s / (f + (1.0f - f) * s); };
-  const Real depth_slope = start.z * (1.0f - f) + heading.z * length_m;
+  const MarchAxis<Real> x(from.x, from.x + span.x * visible, size.x, 1.0f / max(steps, 1.0f));
+  const MarchAxis<Real> y(from.y, from.y + span.y * visible, size.y, 1.0f / max(steps, 1.0f));
+  const Real first_nearness = camera.nearness(start.z);
+  const Real nearness_per_step = (camera.nearness(end.z) - first_nearness) * stride;
 
   ScreenTrace<Real> result;
-  const auto pixel_at = [&](float step) {
-    const auto whole = [&](Real place, float side) {
-      return to_whole(select(step <= steps, clamp(place, 0.0f, side - 1), Real(0)));
-    };
-    return Vec2<Bits<Real>>{whole(from.x + span.x * (step * stride), size.x),
-                            whole(from.y + span.y * (step * stride), size.y)};
-  };
-  const auto depth_at = [&](float step) {
-    const Vec2<Bits<Real>> pixel = pixel_at(step);
-    return gather(march.depth, pixel.y * static_cast<uint32_t>(gbuffer.tiling.size.x) + pixel.x);
-  };
-  const auto take_step = [&](float step, Real surface_m) {
-    const Real s = step * stride;
-    // The ray's depth against the surface's, with the division multiplied out.
-    const Mask<Real> behind =
-        step <= steps && surface_m > 0.0f && start.z * f + depth_slope * s > surface_m * (f + (1.0f - f) * s);
-    if (!any(behind)) return;
-    const Vec2<Bits<Real>> pixel = pixel_at(step);
-
-    // A pixel's depth holds only at its centre, so its plane decides; else a slanted floor would shadow itself.
+  // A pixel's depth holds only at its centre, so its plane decides; else a slanted floor would shadow itself.
+  const auto look_closer = [&](uint32_t step, Mask<Real> lanes) {
+    const Vec2<Bits<Real>> pixel{x.pixel_at(step), y.pixel_at(step)};
     Vec4<Real> place;
     Vec3<Real> normal;
-    for_each_lane<Real>(behind, [&](int i) {
+    for_each_lane<Real>(lanes, [&](int i) {
       const int index = gbuffer.tiling.index(get_lane<Int2>(pixel, i));
       set_lane(place, i, Float4(gbuffer.position[index]));
       set_lane(normal, i, FaceTexel(gbuffer.face[index]).normal);
     });
-    const Real t = distance_at(s);
-    const Mask<Real> stopped = behind && dot(ray.origin + ray.direction * t - place.xyz, normal) < -place.w;
+    const Real t = distance_at(static_cast<float>(step) * stride);
+    const Real surface_m = camera.to_view(place.xyz).z;
+    const Mask<Real> stopped = lanes && dot(ray.origin + ray.direction * t - place.xyz, normal) < -place.w;
     result.blocked = result.blocked || (stopped && start.z + heading.z * t - surface_m < march.thickness * surface_m);
-    steps = select(stopped, Real(step - 1), steps);
+    steps = select(stopped, Real(static_cast<float>(step - 1)), steps);
   };
   // Reading several depths at once hides the wait for them.
-  constexpr int kStepsAtOnce = 5;
-  for (int first = 1; any(static_cast<float>(first) <= steps); first += kStepsAtOnce) {
-    std::array<Real, kStepsAtOnce> depths;
+  constexpr uint32_t kStepsAtOnce = 10;
+  const auto width = static_cast<uint32_t>(gbuffer.tiling.size.x);
+  for (uint32_t first = 1; any(static_cast<float>(first) <= steps); first += kStepsAtOnce) {
+    const Real steps_left = steps - static_cast<float>(first);
+    const Real nearness = first_nearness + nearness_per_step * static_cast<float>(first);
+    Bits<Real> behind = 0U;  // a bit for each step
     LP_UNROLL
-    for (int k = 0; k < kStepsAtOnce; ++k) depths[k] = depth_at(static_cast<float>(first + k));
-    LP_UNROLL
-    for (int k = 0; k < kStepsAtOnce; ++k) take_step(static_cast<float>(first + k), depths[k]);
+    for (uint32_t k = 0; k < kStepsAtOnce; ++k) {
+      const Mask<Real> is_taken = static_cast<float>(k) <= steps_left;
+      const Bits<Real> place = select(is_taken, y.pixel_at(first + k) * width + x.pixel_at(first + k), Bits<Real>(0U));
+      const Mask<Real> is_behind = nearness + nearness_per_step * static_cast<float>(k) < gather(march.nearness, place);
+      behind = select(is_behind, behind | (1U << k), behind);
+    }
+    for (uint32_t bits = lane_union(behind); bits != 0; bits &= bits - 1) {
+      const auto k = static_cast<uint32_t>(lowest_set_bit(bits));
+      const Mask<Real> goes_on = static_cast<float>(first + k) <= steps;
+      if (!any(goes_on)) break;
+      look_closer(first + k, goes_on && (behind & (1U << k)) != 0U);
+    }
   }
   result.clear_m = select(steps > 0.0f, distance_at(steps * stride), Real(0));
   return result;

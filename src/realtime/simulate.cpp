@@ -1,9 +1,7 @@
 #include "realtime/simulate.h"
 
-#include "core/component.h"
-#include "core/parallel.h"
 #include "core/random.h"
-#include "device/film.h"
+#include "core/run_average.h"
 #include "realtime/gbuffer.h"
 
 namespace lightproof {
@@ -15,62 +13,44 @@ constexpr const char* kGBufferStage = "G-buffer";
 class FrameReader {
  public:
   FrameReader(const Device& device, Int2 size)
-      : device_(device), frame_(size), planes_(device.allocate<float>(3 * frame_.pixel_count())) {}
+      : device_(device), frame_(size), plane_(device.allocate<float>(frame_.pixel_count())) {}
 
   // The lobes stay as they were unless they are asked for.
   const Image& read(const GBufferView& gbuffer, const LitTexel* lighting, bool with_lobes) {
-    using Part = CopyFrame::Part;
-    for (const auto& [name, part] : {std::pair{layer::kBeauty, Part::kAll},
-                                     {layer::kDiffuse, Part::kDiffuse},
-                                     {layer::kSpecular, Part::kSpecular}}) {
-      device_.launch(gbuffer.tiling.padded_count(), CopyFrame{gbuffer, lighting, part, planes_.data()});
-      size_t plane = 0;
-      for (const std::span<float> out : frame_.add_layer(name).channels) planes_.read_into(out, plane++ * out.size());
-      if (!with_lobes) break;
-    }
+    read_layer({gbuffer, lighting, Part::kAll}, layer::kBeauty, frame_);
+    if (!with_lobes) return frame_;
+    read_layer({gbuffer, lighting, Part::kDiffuse}, layer::kDiffuse, frame_);
+    read_layer({gbuffer, lighting, Part::kSpecular}, layer::kSpecular, frame_);
     return frame_;
   }
 
+  // They are the same in every run.
+  void add_surface_layers(const GBufferView& gbuffer, Image& image) const {
+    read_layer({gbuffer, nullptr, Part::kEmission}, layer::kEmission, image);
+    read_layer({gbuffer, nullptr, Part::kAlbedo}, layer::kAlbedo, image);
+    read_layer({gbuffer, nullptr, Part::kNormal}, layer::kNormal, image);
+    read_channel({gbuffer, nullptr, Part::kDepth}, image.add_channel(layer::kDepth));
+  }
+
  private:
+  using Part = CopyChannel::Part;
+
+  void read_layer(CopyChannel copy, const char* name, Image& image) const {
+    for (const std::span<float> channel : image.add_layer(name).channels) {
+      read_channel(copy, channel);
+      ++copy.axis;
+    }
+  }
+
+  void read_channel(CopyChannel copy, std::span<float> channel) const {
+    copy.plane = plane_.data();
+    device_.launch(copy.gbuffer.tiling.padded_count(), copy);
+    plane_.read_into(channel);
+  }
+
   Device device_;
   Image frame_;
-  Buffer<float> planes_;
-};
-
-// Averages one frame over runs.
-class FrameAverage {
- public:
-  FrameAverage(const Device& device, Int2 size) : device_(device), film_(device, size, {}) {}
-
-  void add(const GBufferView& gbuffer, const LitTexel* lighting, const Image& on_host, bool starts_afresh) {
-    if (starts_afresh) {
-      film_.restart(std::vector<int>(film_.view().tiling.tile_count(), 1));
-      means_ = {};
-    }
-    device_.launch(gbuffer.tiling.padded_count(), AddFrameToFilm{gbuffer, lighting, film_.view()});
-    film_.finish_batch();
-    means_.add(on_host);
-  }
-
-  Image develop(const Image& last_run) const {
-    const auto runs = static_cast<float>(film_.view().batch_count);
-    Image image = film_.develop();
-    means_.write_to(image);
-    if (runs == 1) return image;
-    image.copy_layer(layer::kSingleRun, last_run.beauty());
-    // The film has the variance of the mean over the runs. That of one run is so many times more.
-    for (const Component& component : components()) {
-      const std::span<const float> variance = image.channel(component.variance_channel);
-      const std::span<float> noise = image.add_channel(component.noise_channel);
-      parallel_for(noise.size(), [&](size_t i) { noise[i] = variance[i] * runs; });
-    }
-    return image;
-  }
-
- private:
-  Device device_;
-  Film film_;
-  RunMeans means_;
+  Buffer<float> plane_;
 };
 
 }  // namespace
@@ -88,8 +68,7 @@ Simulation simulate(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod
   StageTimer timer(scene.device());
   GBuffer gbuffer(scene, method.answers_for() == LightKind::kDirect);
   FrameReader reader(scene.device(), scene.scene().size);
-  std::optional<FrameAverage> average;
-  if (hooks.averages_runs) average.emplace(scene.device(), scene.scene().size);
+  RunAverage average;
   Simulation result;
 
   const auto render = [&](int run, int frame, bool counted, bool shown) {
@@ -105,10 +84,14 @@ Simulation simulate(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod
     timer.end_frame();
   };
   const auto keep = [&](int run, int frame, const Image& image) {
-    if (average) average->add(gbuffer.view(), method.lighting(), image, run == 0 || schedule.shows_every_frame);
+    if (hooks.averages_runs) average.add(image);
     if (hooks.after_run) hooks.after_run(image);
     if (run < schedule.runs - 1) return;
-    if (average) result.image = average->develop(image);
+    if (hooks.averages_runs) {
+      result.image = average.finish(image);
+      reader.add_surface_layers(gbuffer.view(), result.image);
+      std::ranges::fill(result.image.add_channel(layer::kSamples), static_cast<float>(schedule.runs));
+    }
     if (hooks.after_image) hooks.after_image(frame, result);
   };
   for (int run = 0; run < schedule.runs; ++run) {

@@ -1,5 +1,6 @@
 #include "reference/batch_plan.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/parallel.h"
@@ -46,6 +47,16 @@ std::vector<int> allocate_batches(const std::vector<double>& variances, double s
     sizes.push_back(1 << std::lround(std::log2(size)));
   }
   return sizes;
+}
+
+std::vector<int> heaviest_first(const std::vector<int>& batch_sizes, std::span<const float> work_by_tile) {
+  std::vector<double> work(batch_sizes.begin(), batch_sizes.end());
+  for (size_t tile = 0; tile < work_by_tile.size(); ++tile) work[tile] *= work_by_tile[tile];
+  std::vector<int> order(work.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&, typical = mean(work)](int tile) { return std::ilogb(max(work[tile] / typical, 1.0)); });
+  return order;
 }
 
 LightRates::LightRates(std::span<const double> measured, Int2 tiles) {

@@ -27,6 +27,10 @@ double samples_for_error(const std::vector<double>& variances, double target_err
 // Powers of two that spread `samples_per_pixel` over kPlannedBatches, in proportion to each tile's deviation.
 std::vector<int> allocate_batches(const std::vector<double>& variances, double samples_per_pixel);
 
+// The tiles with far more than their share of work first, or a GPU would end a batch waiting for a few. The rest stay
+// in order, beside their neighbours. `work_by_tile` scales the sizes, and may be empty.
+std::vector<int> heaviest_first(const std::vector<int>& batch_sizes, std::span<const float> work_by_tile);
+
 // Shares samples out among slots so that the error is least for the work: by the root of variance over cost (Neyman
 // 1934).
 class LightRates {

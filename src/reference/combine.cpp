@@ -69,7 +69,7 @@ void add_samples(Render& render, const Render& more) {
       weights = had_variance && gets_variance ? Float2{square(old_share), square(new_share)}
                                               : Float2{had_variance ? old_share : 0, gets_variance ? new_share : 0};
     }
-    parallel_for(values.size(), [&, is_depth = name == "Z"](size_t i) {
+    parallel_for(values.size(), [&, is_depth = name == layer::kDepth](size_t i) {
       const bool one_missed = is_depth && min(values[i], others[i]) == 0;
       values[i] = one_missed ? max(values[i], others[i]) : weights.x * values[i] + weights.y * others[i];
     });

@@ -15,8 +15,8 @@ struct EmitterSample {
 
 // The density per steradian of a point that is uniform over the triangle, at `offset` from the receiver.
 template <class Real>
-LP_HD Real solid_angle_pdf(const PlacedTriangle<Real>& triangle, const Vec3<Real>& offset) {
-  return 2.0f * length_squared(offset) / max(abs(dot(triangle.area_vector(), normalize(offset))), kTiny);
+LP_HD Real solid_angle_pdf(const TriangleLamp<Real>& lamp, const Vec3<Real>& offset) {
+  return length_squared(offset) / max(lamp.area_m2 * abs(dot(lamp.normal, normalize(offset))), kTiny);
 }
 
 template <class Real>
@@ -24,32 +24,30 @@ LP_HD EmitterSample<Real> sample_emissive_triangle(const World& world, const Sur
                                                    Vec2<Real> u, Real u_pick, Bits<Real> seed) {
   const auto pick = world.emissive_tree.pick(Receiver<Real>::at(surface), active, u_pick, seed);
   const Vec2<Real> barycentrics = sample_triangle(u);
-  PlacedTriangle<Real> triangle;
-  Vec4<Real> emission;  // from the front, and the share of that from the back
-  for_each_lane<Real>(pick.probability > 0.0f, [&](int i) {
+  TriangleLamp<Real> lamp;
+  fetch<TriangleLamp<Real>, Real>(lamp, world.lamps, pick.item, pick.probability > 0.0f);
+  for_each_lane<Real>(lamp.varies > 0.0f, [&](int i) {
     const EmissiveTriangle& chosen = world.emissive_triangles[get_lane<uint32_t>(pick.item, i)];
     const MeshPoint point(world.scene(), {chosen.instance, chosen.triangle, get_lane<Float2>(barycentrics, i)});
-    set_lane(triangle, i, place_triangle(point.instance, chosen.triangle));
-    set_lane(emission, i,
-             Vec4<float>{point.emission(true) * point.coverage(), point.material.emits_from_both_sides ? 1.0f : 0.0f});
+    set_lane(lamp.emission, i, point.emission(true) * point.coverage());
   });
-  const Vec3<Real> normal = triangle.normal();
-  const Vec3<Real> offset = triangle.point(barycentrics) - surface.position;
-  const Mask<Real> front_face = dot(normal, offset) < 0.0f;
+  const Vec3<Real> offset =
+      lamp.corner + lamp.first_edge * barycentrics.x + lamp.second_edge * barycentrics.y - surface.position;
+  const Mask<Real> front_face = dot(lamp.normal, offset) < 0.0f;
 
   // The ray ends just clear of the emitter, as it starts just clear of the surface.
-  const Vec3<Real> to_end = offset + normal * (triangle.safe_offset(normal) * select(front_face, Real(1), Real(-1)));
-  return {normalize(offset), emission.xyz * select(front_face, Real(1), emission.w),
-          select(pick.probability > 0.0f, pick.probability * solid_angle_pdf(triangle, offset), Real(0)),
+  const Vec3<Real> to_end = offset + lamp.normal * select(front_face, lamp.offset_m, -lamp.offset_m);
+  return {normalize(offset), lamp.emission * select(front_face, Real(1), lamp.back_share),
+          select(pick.probability > 0.0f, pick.probability * solid_angle_pdf(lamp, offset), Real(0)),
           surface.shadow_ray(normalize(to_end), length(to_end))};
 }
 
 // Of sample_emissive_triangle() choosing this point.
 LP_OUTLINE float emissive_triangle_pdf(const World& world, Receiver<> from, Hit hit, Float3 position) {
-  const int leaf = world.emissive_triangles[world.first_emissive_triangle[hit.instance] + hit.triangle].leaf_node;
+  const int item = world.first_emissive_triangle[hit.instance] + hit.triangle;
+  const int leaf = world.emissive_triangles[item].leaf_node;
   if (leaf == kNone) return 0;
-  return world.emissive_tree.probability(from, leaf) *
-         solid_angle_pdf(place_triangle(world.scene().instances[hit.instance], hit.triangle), position - from.position);
+  return world.emissive_tree.probability(from, leaf) * solid_angle_pdf(world.lamps[item], position - from.position);
 }
 
 template <class Real>

@@ -1,7 +1,10 @@
-// The sum over every light that can reach a packet of pixels. Lights are the outer loop and pixels the lanes, so that a
+// The sum over every light that can reach a tile of pixels. Lights are the outer loop and pixels the lanes, so that a
 // packet's shadow rays all run to one place.
+//
+// Lights come in groups. First each lane takes one light of the group, and finds what lies between it and the tile.
 #pragma once
 
+#include "device/obstacles.h"
 #include "device/tally.h"
 #include "reference/batch_job.h"
 #include "reference/batch_plan.h"
@@ -55,53 +58,160 @@ struct SumLights : LightSumJob {
   static constexpr bool kPlain = kSum == Sum::kPlainPoints;
   static constexpr int kResidentBlocks = kPlain ? 6 : 4;
 
+  // A sample still takes every light once, but each slice of the tree from another place in the pixel. With many lights
+  // those places cost little, and textures and edges would otherwise be most of the noise.
+  int slices = 1;
+
+  static int slices_for(double light_count) {
+    constexpr double kLightsInASlice = 15;
+    return static_cast<int>(std::bit_floor(static_cast<unsigned>(clamp(light_count / kLightsInASlice, 1.0, 64.0))));
+  }
+
+  template <class Real>
+  struct Packet {
+    PixelLanes<Real> pixels;
+    Surface<Real> surface;
+    Vec3<Real> weight;
+    Real per_error_scale = 0;  // for a pilot
+    CompensatedSum<Lobes<Real>> light;
+
+    LP_HD Mask<Real> transmits() const { return kPlain ? Mask<Real>(false) : surface.transmits(); }
+  };
+
+  // A core takes a whole tile, a packet at a time; a warp takes half of one.
+  template <class Real>
+  using Packets = std::array<Packet<Real>, kLanes<Real> == 1 ? 1 : kTilePixels / kLanes<Real>>;
+
+  // A light for each of the team's first `count` members.
+  template <class Real>
+  struct Group {
+    Bits<Real> lights = 0U;
+    int count = 0;
+    Obstacles<Real> obstacles;
+  };
+
   template <class Real>
   LP_HD void run(int item) const {
-    const PixelLanes<Real> pixels(*this, item);
-    if (pixels.batch_size == 0) return;
+    if (kLanes<Real> > 1 && item % kTilePixels != 0) return;
+    const int batch_size = film.batch_size[pixel_of(item) / kTilePixels];
+    if (batch_size == 0) return;
+    Packets<Real> packets;
+    for (int i = 0; i < static_cast<int>(packets.size()); ++i) packets[i].pixels = {*this, item + i * kLanes<Real>};
+    typename Obstacles<Real>::Lists lists;
+    Group<Real> group{.obstacles = Obstacles<Real>(lists)};
     int rays = 0;
-    for (int sample = 0; sample < pixels.batch_size; ++sample) {
-      SobolSampler<Real> sampler(mix_bits(pixels.seed), static_cast<uint32_t>(sample));
-      const Vec2<Real> jitter = kFiltered ? sample_filter(filter, sampler.next_2d()) : Vec2<Real>{};
-      const PathVertex<Real> vertex = next_vertex<kFiltered, true>(
-          world, world.scene().camera.ray(pixels.centre + jitter), pixels.in_image, sampler.next_seed());
-      rays += count_set(pixels.in_image);
-      Vec3<Real> weight = kFiltered ? vertex.weight : Vec3<Real>(1.0f);
-      if (kSum == Sum::kDirect && throughput != nullptr) weight = Vec3<Real>(load<Real>(throughput + pixels.first));
-      if (records_surface) {
-        pixels.add(kEmitted, vertex.point.emission * weight);
-        pixels.add_surface(vertex.hits.found(), vertex.point);
+    const int slice_count = kFiltered ? slices : 1;
+    const int nodes_per_slice = divide_up(world.lights.node_count, slice_count);
+    for (int place = 0; place < batch_size * slice_count; ++place) {
+      TeamBounds<Real> bounds;
+      for (Packet<Real>& packet : packets) {
+        find_surface(packet, place, rays);
+        const Surface<Real>& s = packet.surface;
+        bounds.include(s.ray_along(s.geometric_normal).origin, s.channels != 0U);
+        if (!kPlain) bounds.include(s.ray_along(-s.geometric_normal).origin, packet.transmits());
       }
-
-      const Lobes<Real> light = sum(pixels, vertex.point.surface, weight, sample, rays);
-      pixels.add(kDirectDiffuse, light.diffuse);
-      pixels.add(kDirectSpecular, light.specular);
+      const Box<float> ray_origins = bounds.box();
+      const int first_node = place % slice_count * nodes_per_slice;
+      const int end_node = min(first_node + nodes_per_slice, world.lights.node_count);
+      for (int node = first_node; !ray_origins.empty() && fill_group(packets, node, end_node, group);) {
+        find_obstacles(ray_origins, group);
+        for (Packet<Real>& packet : packets) add_group(packet, group, place / slice_count, rays);
+      }
+      for (const Packet<Real>& packet : packets) {
+        packet.pixels.add(kDirectDiffuse, packet.light.total.diffuse);
+        packet.pixels.add(kDirectSpecular, packet.light.total.specular);
+      }
     }
-    pixels.finish_batch();
+    for (const Packet<Real>& packet : packets) packet.pixels.finish_batch();
     ray_count->add(item, rays);
   }
 
   template <class Real>
-  LP_HD Lobes<Real> sum(const PixelLanes<Real>& pixels, const Surface<Real>& surface, const Vec3<Real>& weight,
-                        int sample, int& rays) const {
-    const Bsdf<Real> bsdf(surface, !kPlain && any(surface.is_layered()));
-    const Mask<Real> transmits = kPlain ? Mask<Real>(false) : surface.transmits();
-    const auto shadow = [&](const Ray<Real>& ray, Mask<Real> active) {
-      rays += count_set(active);
-      return transmittance<kFiltered, true>(world, ray, active);
-    };
-    const int first_slot = pixels.first / kTilePixels * kRateSlots;
-    const bool is_pilot = !kPlain && by_slot.sums != nullptr;
-    const Real per_scale = is_pilot ? inverse_error_scales(pixels) : Real(0);
+  LP_HD void find_surface(Packet<Real>& packet, int place, int& rays) const {
+    const PixelLanes<Real>& pixels = packet.pixels;
+    SobolSampler<Real> sampler(mix_bits(pixels.seed), static_cast<uint32_t>(place));
+    const Vec2<Real> jitter = kFiltered ? sample_filter(filter, sampler.next_2d()) : Vec2<Real>{};
+    const PathVertex<Real> vertex = next_vertex<kFiltered, true>(
+        world, world.scene().camera.ray(pixels.centre + jitter), pixels.in_image, sampler.next_seed());
+    rays += count_set(pixels.in_image);
+    packet.surface = vertex.point.surface;
+    packet.weight = kFiltered ? vertex.weight : Vec3<Real>(1.0f);
+    if (kSum == Sum::kDirect && throughput != nullptr)
+      packet.weight = Vec3<Real>(load<Real>(throughput + pixels.first));
+    packet.per_error_scale = is_pilot() ? inverse_error_scales(pixels) : Real(0);
+    packet.light = {};
+    if (!records_surface) return;
+    pixels.add(kEmitted, vertex.point.emission * packet.weight);
+    pixels.add_surface(vertex.hits.found(), vertex.point);
+  }
 
+  // With the next lights in the tree, from `node` on, that may reach the packets. False if there are none.
+  template <class Real>
+  LP_HD bool fill_group(const Packets<Real>& packets, int& node, int end_node, Group<Real>& group) const {
+    // Testing so small a subtree costs more than it saves.
+    constexpr int kFewNodes = 7;
+    const auto reaches = [&](auto may_reach_packet) {
+      for (const Packet<Real>& packet : packets) {
+        if (team_bits(may_reach_packet(packet)) != 0) return true;
+      }
+      return false;
+    };
+    for (group.count = 0; group.count < kTeamSize<Real> && node < end_node;) {
+      const LightNode& here = world.lights.nodes[node];
+      const bool is_entered =
+          here.next - node <= kFewNodes || reaches([&](const Packet<Real>& packet) {
+            return packet.surface.channels != 0U && here.may_reach(packet.surface, packet.transmits());
+          });
+      node = is_entered ? node + 1 : here.next;
+      if (!here.is_leaf()) continue;
+      const Light& light = world.scene().lights[here.item];
+      if (reaches([&](const Packet<Real>& packet) { return may_shine_on(light, packet.surface, packet.transmits()); }))
+        write_member(group.lights, group.count++, here.item);
+    }
+    return group.count > 0;
+  }
+
+  template <class Real>
+  LP_HD void find_obstacles(const Box<float>& ray_origins, Group<Real>& group) const {
+    Shaft<Real> shaft{ray_origins.centre(),
+                      ray_origins.size() * (0.5f + 0x1p-22f) + abs(ray_origins.centre()) * 0x1p-23f};
+    Bits<Real> is_member = 0U;
+    for (int member = 0; member < group.count && world.solid.bvh.exists(); ++member) write_member(is_member, member, 1);
+    Real has_shaft = 0.0f;
+    for_each_lane<Real>(is_member != 0U, [&](int lane) {
+      const Light& light = world.scene().lights[get_lane<uint32_t>(group.lights, lane)];
+      set_lane(shaft.end, lane, light.position);
+      set_lane(shaft.end_half_size, lane, (kPlain ? Float3() : light.half_extent_m()) + abs(light.mounting));
+      set_lane(has_shaft, lane, light.casts_shadows && light.shape != LightShape::kDirectional ? 1.0f : 0.0f);
+    });
+    // A shadow ray stops a little short of its light, and is aimed to within rounding.
+    const Real length_m = length(abs(shaft.end - shaft.start) + shaft.end_half_size + shaft.start_half_size);
+    shaft.end_half_size += Vec3<Real>(0x1p-14f * length_m) + abs(shaft.end) * 0x1p-20f;
+    group.obstacles.find(world.solid.bvh, world.scene(), shaft, has_shaft > 0.0f);
+  }
+
+  template <class Real>
+  LP_HD void add_group(Packet<Real>& packet, const Group<Real>& group, int sample, int& rays) const {
+    const PixelLanes<Real>& pixels = packet.pixels;
+    const Surface<Real>& surface = packet.surface;
+    const Bsdf<Real> bsdf(surface, !kPlain && any(surface.is_layered()));
     LightSumSample<Real> choices;
     int drawn = kNone;
-    CompensatedSum<Lobes<Real>> total;
-    world.lights.for_each_reaching(surface, transmits, [&](int index) {
+    for (int member = 0; member < group.count; ++member) {
+      const uint32_t obstacle_count = group.obstacles.count(member);
+      if (obstacle_count == Obstacles<Real>::kCutOff) continue;
+      const auto shadow = [&](const Ray<Real>& ray, Mask<Real> active) {
+        rays += count_set(active);
+        const Mask<Real> blocked = obstacle_count == Obstacles<Real>::kTooMany
+                                       ? world.solid.occluded<true>(ray, active)
+                                       : group.obstacles.occlude(world.solid, member, ray, active);
+        return sheer_transmittance<kFiltered, true>(world, ray, active && !blocked);
+      };
+      const auto index = static_cast<int>(read_member(group.lights, member));
       const Light& light = world.scene().lights[index];
-      const Mask<Real> reached = may_reach(light, surface, transmits);
-      if (!any_nearby(reached)) return;
-      const int slot = first_slot + index % kRateSlots;
+      const Mask<Real> reached = may_reach(light, surface, packet.transmits());
+      if (team_bits(reached) == 0) continue;
+      const int slot = pixels.first / kTilePixels * kRateSlots + index % kRateSlots;
       const bool is_point = kPlain || light.is_delta();
       const int count = is_point ? 1 : (rates != nullptr ? 1 << rates[slot] : rate);
       Real sum = 0.0f;
@@ -114,23 +224,26 @@ struct SumLights : LightSumJob {
             is_point ? Vec3<Real>() : choices.numbers_for(hash(pixels.seed, Stream::kReference, index));
         const LightDraw<Real> draw =
             draw_from_light<kPlain>(world.scene(), light, surface.position, choices.probe.direction, u, reached);
-        const Lobes<Real> part = shade_draw(draw, bsdf, choices.probe, shadow) * (weight / static_cast<float>(count));
-        total.add(part);
+        const Lobes<Real> part =
+            shade_draw<true>(draw, bsdf, choices.probe, shadow) * (packet.weight / static_cast<float>(count));
+        packet.light.add(part);
         pixels.add_to_group(light.group, part.total());
         sum += luminance(part.total());
         squares += square(luminance(part.total()));
       }
       by_light.add(pixels.first, index, sum);
-      if (!is_pilot) return;
+      if (!is_pilot()) continue;
       // One firefly must not draw every sample to itself.
       constexpr float kMostRelativeVariance = 30;
       const auto n = static_cast<float>(count);
-      by_slot.add(0, 2 * slot,
-                  clamp((n * squares - square(sum)) * (n / (n - 1)) * per_scale, 0.0f, kMostRelativeVariance));
+      by_slot.add(
+          0, 2 * slot,
+          clamp((n * squares - square(sum)) * (n / (n - 1)) * packet.per_error_scale, 0.0f, kMostRelativeVariance));
       by_slot.add(0, 2 * slot + 1, Real(1));
-    });
-    return total.total;
+    }
   }
+
+  LP_HD bool is_pilot() const { return !kPlain && by_slot.sums != nullptr; }
 
   template <class Real>
   LP_HD Real inverse_error_scales(const PixelLanes<Real>& pixels) const {

@@ -51,8 +51,11 @@ float split_cost(const LightNode& node) {
 size_t split(std::span<LightNode> leaves, int depth) {
   constexpr int kBins = 12;
   constexpr int kMaxUnevenDepth = 40;
+  // So many tell well enough where to cut, and the first cuts have only one core to make them.
+  constexpr size_t kEnoughLeaves = 1024;
+  const size_t stride = 1 + leaves.size() / kEnoughLeaves;
   Box<float> centres;
-  for (const LightNode& leaf : leaves) centres.include(leaf.bounds.centre());
+  for (size_t i = 0; i < leaves.size(); i += stride) centres.include(leaves[i].bounds.centre());
   const int axis = largest_axis(centres.size());
   const auto place = [axis](const LightNode& leaf) { return leaf.bounds.centre()[axis]; };
   if (centres.size()[axis] == 0 || depth > kMaxUnevenDepth) {
@@ -61,10 +64,12 @@ size_t split(std::span<LightNode> leaves, int depth) {
   }
 
   const auto bin_of = [&](const LightNode& leaf) {
-    return min(static_cast<int>(kBins * ((place(leaf) - centres.low[axis]) / centres.size()[axis])), kBins - 1);
+    return static_cast<int>(
+        clamp(kBins * ((place(leaf) - centres.low[axis]) / centres.size()[axis]), 0.0f, kBins - 1.0f));
   };
   std::array<LightNode, kBins> below;
-  for (const LightNode& leaf : leaves) below[bin_of(leaf)] = merged(below[bin_of(leaf)], leaf);
+  for (size_t i = 0; i < leaves.size(); i += stride)
+    below[bin_of(leaves[i])] = merged(below[bin_of(leaves[i])], leaves[i]);
   std::array<LightNode, kBins> above = below;
   for (int i = 1; i < kBins; ++i) {
     below[i] = merged(below[i], below[i - 1]);
@@ -107,9 +112,7 @@ LightNode light_leaf(const Light& light, int item) {
                  .item = item,
                  .axis = light.direction,
                  .intensity = luminance(light.intensity)};
-  const Float3 extent =
-      abs(light.right) * light.half_width_m + abs(light.up) * light.half_height_m + Float3(light.radius);
-  leaf.bounds = {light.position - extent, light.position + extent};
+  leaf.bounds = {light.position - light.half_extent_m(), light.position + light.half_extent_m()};
   if (light.shape == LightShape::kRect) leaf.cos_spread = 1;
   if (light.has_cone()) {
     leaf.cos_spread = light.cos_outer();

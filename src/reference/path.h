@@ -209,7 +209,7 @@ class PathPacket {
 
   LP_HD Vec3<Real> shadow(const Ray<Real>& ray, Mask<Real> active) {
     rays_ += count_set(active);
-    return transmittance<true, false>(world_, ray, active);
+    return transmittance<true>(world_, ray, active);
   }
 
   // From this vertex to the camera. Light keeps to the lobe by which it leaves the first.

@@ -49,7 +49,7 @@ LP_HD PathVertex<Real> next_vertex(const World& world, Ray<Real> ray, Mask<Real>
       set_lane(weight, i, end.weight);
     });
   }
-  return {hits, surface_at(world.scene(), hits, ray, !kWithSheer), weight};
+  return {hits, surface_at<kTogether>(world.scene(), hits, ray, !kWithSheer), weight};
 }
 
 }  // namespace lightproof

@@ -10,12 +10,19 @@
 namespace lightproof {
 namespace {
 
+WorldStorage world_with_shafts(const DeviceScene& scene, const Accelerator& opaque_pass, const Budget& budget) {
+  WorldStorage storage(scene, opaque_pass);
+  const bool is_exact = !scene.scene().is_veiled() && std::ranges::all_of(scene.pose().lights, &Light::is_delta);
+  storage.provide_shafts(!is_exact && budget.samples_per_pixel != 1);
+  return storage;
+}
+
 class DirectRender {
  public:
   DirectRender(const DeviceScene& scene, const Accelerator& opaque_pass, const RenderSettings& settings,
                const Progress& progress)
       : device_(scene.device()),
-        storage_(scene, opaque_pass),
+        storage_(world_with_shafts(scene, opaque_pass, settings.budget)),
         has_layers_(std::ranges::any_of(scene.scene().materials, &Material::is_layered)),
         shard_(settings.shard),
         sampling_(scene, scene.scene().size, settings, progress),
@@ -71,7 +78,7 @@ class DirectRender {
     }
     const Buffer<uint8_t> rates = device_.upload(rates_);
     job_.rates = rates.data();
-    sampling_.sample_until_done();
+    sampling_.sample_until_done(passes_by_tile_);
   }
 
   void launch(const BatchJob& batch, int count) {
@@ -140,7 +147,7 @@ class DirectRender {
 Render render_veiled(const DeviceScene& scene, const Accelerator& opaque_pass, const RenderSettings& settings,
                      const Progress& progress) {
   const Device& device = scene.device();
-  WorldStorage storage(scene, opaque_pass);
+  WorldStorage storage = world_with_shafts(scene, opaque_pass, settings.budget);
   storage.select_lights(LightSubset::kAll);
   VeilStorage layers(scene);
   const Veil veil = layers.veil();

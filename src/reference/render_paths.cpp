@@ -25,7 +25,8 @@ Render render_paths(const DeviceScene& scene, RenderSettings settings, const Pro
   // times, and the error then shows it.
   constexpr double kPathsToFindCaustics = 1 << 24;
   if (!settings.budget.has_a_limit()) settings.budget = default_budget(false);
-  const WorldStorage storage(scene);
+  WorldStorage storage(scene);
+  if (!settings.indirect_only) storage.provide_shafts(true);
   const World& world = storage.world();
   const Device& device = scene.device();
   const Int2 size = scene.scene().size;
@@ -33,8 +34,10 @@ Render render_paths(const DeviceScene& scene, RenderSettings settings, const Pro
   sampling.name_task("Tracing paths");
 
   if (world.lights.node_count > 0 && !settings.indirect_only) {
-    Part& light_sum = sampling.add_part(
-        world, [&](const BatchJob& job, int count) { device.launch(count, SumLights<Sum::kFiltered>{{job}}); });
+    const int slices = SumLights<Sum::kFiltered>::slices_for(storage.typical_light_count());
+    Part& light_sum = sampling.add_part(world, [&, slices](const BatchJob& job, int count) {
+      device.launch(count, SumLights<Sum::kFiltered>{{job}, slices});
+    });
     const bool paths_add_light = settings.max_bounces > 0 || world.sky.shines() || world.emissive_tree.has_hierarchy();
     light_sum.share = paths_add_light ? 0.25 : 0.9;
   }

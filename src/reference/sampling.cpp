@@ -92,7 +92,8 @@ void Sampling::add_batch(Part& part, Stream stream, double expected_batches) {
               (batch + static_cast<double>(film.tiles_ahead) / tile_count) / expected_batches);
     const int tiles = min(part.tiles_per_launch, tile_count - film.tiles_ahead);
     const Stopwatch clock;
-    part.launch({*part.world, film, stream_seed(settings_.seed, stream), settings_.filter, ray_count_.data()},
+    part.launch({*part.world, film, stream_seed(settings_.seed, stream), settings_.filter, ray_count_.data(),
+                 tiles == tile_count ? part.tile_order.data() : nullptr},
                 tiles * kTilePixels);
     device.backend().wait();
     part.film.advance(tiles);
@@ -200,8 +201,10 @@ size_t Sampling::choose_part(std::span<const Outlook> outlooks) const {
              : 1;
 }
 
-void Sampling::sample_until_done() {
+void Sampling::sample_until_done(std::span<const float> work_by_tile) {
   for (Part& part : parts_) {
+    if (scene_->device().is_cuda())
+      part.tile_order = scene_->device().upload(heaviest_first(part.film.batch_sizes(), work_by_tile));
     const bool was_cut_short = part.film.view().tiles_ahead > 0 && !was_stopped_;
     if (was_cut_short) add_batch(part, part.stream, HUGE_VAL);
   }

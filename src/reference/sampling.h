@@ -26,6 +26,7 @@ struct Part {
   double work_per_sample = 1;  // where a sample takes each light several times
   double seconds = 0;          // in its batches
   int tiles_per_launch = 0;
+  Buffer<int> tile_order;  // empty unless it matters
 
   int batch_count() const { return film.view().batch_count; }
   double samples_per_batch() const { return film.mean_batch_size() * work_per_sample; }
@@ -54,8 +55,9 @@ class Sampling {
   void plan_and_sample();
   // Finishes the batch in hand, if there is one. A part that is not yet planned takes it as a pilot.
   void add_batch(Part& part, Stream stream, double expected_batches);
-  // The parts advance side by side, so that the image is in proportion whenever it stops.
-  void sample_until_done();
+  // The parts advance side by side, so that the image is in proportion whenever it stops. `work_by_tile` is as for
+  // Film::develop().
+  void sample_until_done(std::span<const float> work_by_tile = {});
 
   Render finish(std::span<const float> work_by_tile = {}) const;
 

@@ -46,7 +46,8 @@ LP_HD DistanceSample sample_distance(const Light& light, const Ray<float>& ray, 
   const float wide_m = max(max(miss_m, light.bounding_radius_m), max(max(low_m, -high_m), 1e-4f * (high_m - low_m)));
   const float first = atan2(low_m, wide_m);
   const float span = atan2(wide_m * (high_m - low_m), square(wide_m) + low_m * high_m);
-  const float along_m = clamp(wide_m * tanf(first + u * span), low_m, high_m);
+  const SinCos<float> angle = sin_cos_turns((first + u * span) * (0.5f * kInvPi));
+  const float along_m = clamp(wide_m * angle.sin / max(angle.cos, kTiny), low_m, high_m);
   return {nearest_m + along_m, span * (square(wide_m) + square(along_m)) / wide_m};
 }
 
@@ -115,7 +116,7 @@ struct SumVeil : VeilJob {
     work.pixel.add(kEmitted, layer.emission * weight);
     const auto shadow = [&](const Ray<float>& ray, bool active) {
       ++work.rays;
-      return transmittance<false, false>(world, ray, active);
+      return transmittance<false>(world, ray, active);
     };
     world.lights.for_each_reaching(surface, surface.transmits(), [&](int index) {
       const Light& light = world.scene().lights[index];

@@ -8,6 +8,18 @@
 
 namespace lightproof {
 
+// All that a sample of an emissive triangle needs, unless its light varies over it.
+template <class Real>
+struct TriangleLamp {
+  Vec3<Real> corner, first_edge, second_edge;
+  Vec3<Real> normal;
+  Vec3<Real> emission;
+  Real area_m2 = 0;
+  Real offset_m = 0;    // that takes a ray's end clear of it
+  Real back_share = 0;  // of the front's emission
+  Real varies = 0;
+};
+
 struct EmissiveTriangle {
   int instance = 0;
   int triangle = 0;
@@ -20,6 +32,7 @@ struct World {
   LightTreeView lights;
   LightTreeView emissive_tree;
   const EmissiveTriangle* emissive_triangles = nullptr;
+  const TriangleLamp<float>* lamps = nullptr;    // for each of those
   const int* first_emissive_triangle = nullptr;  // for each instance that emits
   SkyView sky;
   bool has_area_lights = false;
@@ -42,10 +55,9 @@ LP_OUTLINE Rgb sheer_transmittance(const World& world, Ray<float> ray) {
   return {};
 }
 
-// The share of light that gets along each active ray.
+// The share of light that gets along each ray, of those that are `clear` of solid surfaces.
 template <bool kWithSheer, bool kTogether, class Real>
-LP_HD Vec3<Real> transmittance(const World& world, const Ray<Real>& ray, Mask<Real> active) {
-  const Mask<Real> clear = active && !world.solid.occluded<kTogether>(ray, active);
+LP_HD Vec3<Real> sheer_transmittance(const World& world, const Ray<Real>& ray, Mask<Real> clear) {
   Vec3<Real> result(select(clear, Real(1), Real(0)));
   if (kWithSheer && !world.sheer.empty) {
     // One more packet query spares most lanes the scalar walk.
@@ -54,6 +66,12 @@ LP_HD Vec3<Real> transmittance(const World& world, const Ray<Real>& ray, Mask<Re
                         [&](int i) { set_lane(result, i, sheer_transmittance(world, get_lane<Ray<float>>(ray, i))); });
   }
   return result;
+}
+
+// The same for any ray.
+template <bool kWithSheer, class Real>
+LP_HD Vec3<Real> transmittance(const World& world, const Ray<Real>& ray, Mask<Real> active) {
+  return sheer_transmittance<kWithSheer, false>(world, ray, active && !world.solid.occluded(ray, active));
 }
 
 }  // namespace lightproof

@@ -1,5 +1,9 @@
 #include "reference/world_storage.h"
 
+#include <algorithm>
+
+#include "core/tiling.h"
+
 namespace lightproof {
 
 WorldStorage::WorldStorage(const DeviceScene& scene) : scene_(&scene) {
@@ -20,7 +24,8 @@ WorldStorage::WorldStorage(const DeviceScene& scene) : scene_(&scene) {
   world_.sky = {scene.scene().sky, tables.size, sky_tables_.data()};
 }
 
-WorldStorage::WorldStorage(const DeviceScene& scene, const Accelerator& opaque_pass) : scene_(&scene) {
+WorldStorage::WorldStorage(const DeviceScene& scene, const Accelerator& opaque_pass)
+    : scene_(&scene), opaque_pass_(&opaque_pass) {
   world_.solid = opaque_pass.tracer();
   world_.solid.scene.dimming_per_m = scene.scene().fog.extinction_per_m;
 }
@@ -54,9 +59,24 @@ bool WorldStorage::select_lights(LightSubset subset) {
   return !nodes.empty();
 }
 
+double WorldStorage::typical_light_count() const {
+  constexpr double kLightsInRange = 30;
+  const std::vector<Light>& lights = scene_->pose().lights;
+  const auto endless = static_cast<double>(std::ranges::count(lights, 0.0f, &Light::inverse_range_squared));
+  return min(static_cast<double>(lights.size()), endless + kLightsInRange);
+}
+
+void WorldStorage::provide_shafts(bool has_many_samples) {
+  constexpr double kManySamples = 16;
+  const double ray_count = static_cast<double>(Tiling(scene_->scene().size).pixel_count()) * typical_light_count() *
+                           (has_many_samples ? kManySamples : 1);
+  world_.solid.bvh = (solid_ ? *solid_ : *opaque_pass_).tracer_for_shafts(ray_count).bvh;
+}
+
 void WorldStorage::gather_emissive_triangles() {
   const Scene& scene = scene_->scene();
   std::vector<EmissiveTriangle> triangles;
+  std::vector<TriangleLamp<float>> lamps;
   std::vector<int> first_triangle;
   std::vector<LightNode> leaves;
   for (int instance = 0; instance < std::ssize(scene.instances); ++instance) {
@@ -68,6 +88,11 @@ void WorldStorage::gather_emissive_triangles() {
       const PlacedTriangle placed = place_triangle(view, triangle);
       const LightNode leaf = triangle_leaf(placed.corners, placed.area_vector(), luminance(material.emission),
                                            material.emits_from_both_sides, append(triangles, {instance, triangle}));
+      const auto [a, b, c] = placed.corners;
+      const bool varies = material[Slot::kEmission].texture != kNone || material.alpha_mode != AlphaMode::kOpaque;
+      lamps.push_back({a, b - a, c - a, placed.normal(), material.emission, 0.5f * length(placed.area_vector()),
+                       placed.safe_offset(placed.normal()), material.emits_from_both_sides ? 1.0f : 0.0f,
+                       varies ? 1.0f : 0.0f});
       // One that is too small to have a normal is left for paths to hit.
       if (leaf.intensity > 0 && length_squared(leaf.axis) > 0.99f && (view.baked || !view.collapsed))
         leaves.push_back(leaf);
@@ -81,9 +106,11 @@ void WorldStorage::gather_emissive_triangles() {
   }
   emissive_nodes_ = scene_->device().upload(nodes);
   emissive_triangles_ = scene_->device().upload(triangles);
+  lamps_ = scene_->device().upload(lamps);
   first_emissive_triangle_ = scene_->device().upload(first_triangle);
   world_.emissive_tree = {emissive_nodes_.data(), 0, static_cast<int>(nodes.size())};
   world_.emissive_triangles = emissive_triangles_.data();
+  world_.lamps = lamps_.data();
   world_.first_emissive_triangle = first_emissive_triangle_.data();
 }
 

@@ -19,6 +19,12 @@ struct Camera {
     return orthographic ? Real(pixel_pitch) : pixel_pitch * depth;
   }
 
+  // It falls with depth, and changes evenly along the image of a line.
+  template <class Real>
+  LP_HD Real nearness(Real depth) const {
+    return orthographic ? -depth : 1.0f / depth;
+  }
+
   template <class Real = float>
   LP_HD Vec3<Real> view_point(Vec2<Real> raster, std::type_identity_t<Real> depth) const {
     const Real width = pixel_width_at(depth);

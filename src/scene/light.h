@@ -56,6 +56,8 @@ struct alignas(16) Light {
   bool is_placed_as(const Light& other) const {
     return max_component(abs(position - other.position) + abs(direction - other.direction) + abs(up - other.up)) == 0;
   }
+  // Of the box about `position` that holds the source.
+  LP_HD Float3 half_extent_m() const { return abs(right) * half_width_m + abs(up) * half_height_m + Float3(radius); }
   LP_HD float cos_outer() const { return 1 - versine_outer; }
   LP_HD bool has_cone() const { return versine_outer < 2; }
   // A light without extent needs one ray, and no random number.

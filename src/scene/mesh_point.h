@@ -74,9 +74,12 @@ class MeshPoint {
   LP_HD Float4 texel(Slot slot) const {
     const TextureBinding& binding = material[slot];
     if (binding.texture == kNone) return {Rgb(1), 1};
-    const Float2* uvs = instance.uv_sets[binding.uv_set];
-    const Float2 uv = uvs != nullptr ? interpolate(uvs) : Float2{};
-    return sample_texture(textures_[binding.texture], binding.transform(uv), binding.filter);
+    return sample_texture(textures_[binding.texture], uv_of(binding), binding.filter);
+  }
+
+  void prefetch(Slot slot) const {
+    const TextureBinding& binding = material[slot];
+    if (binding.texture != kNone) prefetch_texture(textures_[binding.texture], uv_of(binding), binding.filter);
   }
 
   // `factor` times the slot's channel.
@@ -116,6 +119,11 @@ class MeshPoint {
   const std::array<uint32_t, 3> vertices;
 
  private:
+  LP_HD Float2 uv_of(const TextureBinding& binding) const {
+    const Float2* uvs = instance.uv_sets[binding.uv_set];
+    return binding.transform(uvs != nullptr ? interpolate(uvs) : Float2{});
+  }
+
   const TextureView* textures_;
   Float2 barycentrics_;
 };

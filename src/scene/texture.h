@@ -56,6 +56,18 @@ LP_OUTLINE Float4 sample_texture(const TextureView& texture, Float2 uv, TextureF
              mix(fetch(right - 1, below), fetch(right, below), across), y + 0.5f - static_cast<float>(below));
 }
 
+// Starts the texels about a place on their way to the cache.
+inline void prefetch_texture(const TextureView& texture, Float2 uv, TextureFilter filter) {
+  const auto x = static_cast<size_t>(wrap_coordinate(uv.x, filter.wrap_u) * static_cast<float>(texture.size.x - 1));
+  const float y = wrap_coordinate(uv.y, filter.wrap_v) * static_cast<float>(texture.size.y);
+  for (const float half : {-0.5f, 0.5f}) {
+    const size_t index =
+        static_cast<size_t>(clamp(static_cast<int>(y + half), 0, texture.size.y - 1)) * texture.size.x + x;
+    __builtin_prefetch(texture.floats != nullptr ? static_cast<const void*>(texture.floats + index)
+                                                 : texture.bytes + index);
+  }
+}
+
 // The middle of a lat-long image lies along -z, and its top along +y.
 LP_HD Float2 lat_long_uv(const Float3& d) {
   return {0.5f + atan2(d.x, -d.z) * (0.5f * kInvPi), atan2(sqrt(d.x * d.x + d.z * d.z), d.y) * kInvPi};

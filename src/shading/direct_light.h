@@ -1,6 +1,7 @@
 // An unbiased estimate of what one light sends to the viewer by way of one surface.
 #pragma once
 
+#include "core/team.h"
 #include "shading/bsdf.h"
 #include "shading/light_source.h"
 
@@ -51,11 +52,12 @@ LP_HD LightDraw<Real> draw_from_light(const SceneView& scene, const Light& light
 }
 
 // The specular lobe combines the light's sample with the probe by the power heuristic. `shadow(ray, mask)` gives the
-// share of light that gets along each ray.
-template <class Real, class Shadow>
+// share of light that gets along each ray. With `kTogether`, either all of a team's lanes call it, or none does.
+template <bool kTogether = false, class Real, class Shadow>
 LP_HD Lobes<Real> shade_draw(const LightDraw<Real>& draw, const Bsdf<Real>& bsdf, const GlossyProbe<Real>& probe,
                              Shadow shadow) {
-  if (!any(max_component(draw.intensity) > 0.0f)) return {};
+  const auto some = [](Mask<Real> mask) { return kTogether ? team_bits(mask) != 0 : any(mask); };
+  if (!some(max_component(draw.intensity) > 0.0f)) return {};
   const LightSample<Real>& own = draw.samples.own;
   const Scattering<Real> scattering = bsdf.evaluate(own.direction);
   Lobes<Real> response{scattering.value.diffuse,
@@ -70,13 +72,13 @@ LP_HD Lobes<Real> shade_draw(const LightDraw<Real>& draw, const Bsdf<Real>& bsdf
     const Mask<Real> lit = max_component(unshadowed.total()) > 0.0f;
     const Mask<Real> traced = lit && draw.casts_shadows > 0.0f;
     Vec3<Real> arriving(1.0f);
-    if (any(traced))
+    if (some(traced))
       arriving =
           select(traced, shadow(bsdf.surface.shadow_ray(sample.direction, sample.distance_m, draw.mounting), traced),
                  arriving);
     result += select(lit, unshadowed * arriving, Lobes<Real>{});
     sample = draw.samples.probe;
-    if (is_probe || !any(probe.pdf * max_component(sample.weight) > 0.0f)) return result;
+    if (is_probe || !some(probe.pdf * max_component(sample.weight) > 0.0f)) return result;
     const Real ratio = probe.pdf * sample.inverse_pdf;
     response = {{}, probe.value * (ratio * power_heuristic(ratio))};
   }

@@ -61,6 +61,14 @@ LP_HD Real attenuation(const Light& light, const LightOffset<Real>& offset) {
   return select(range_share < 1.0f, cone * falloff * offset.distance_squared, Real(0));
 }
 
+// A closer test than may_reach(), which also knows of the cone.
+template <class Real>
+LP_HD Mask<Real> may_shine_on(const Light& light, const Surface<Real>& surface, Mask<Real> transmits) {
+  const Mask<Real> reached = may_reach(light, surface, transmits);
+  if (!light.has_cone() || !any(reached)) return reached;
+  return reached && attenuation(light, LightOffset<Real>(light, surface.position)) > 0.0f;
+}
+
 // The light function's colour at a point given as (right, up, along the axis) from the light.
 LP_HD Rgb light_function(const SceneView& scene, const Light& light, const Float3& local) {
   const TextureView& texture = scene.textures[light.function_texture];

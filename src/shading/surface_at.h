@@ -129,10 +129,16 @@ LP_OUTLINE Surface<float> with_rarer_features(const SceneView& scene, const Hit&
 }
 
 // Where there is no hit, the surface is black and on no lighting channel.
-template <class Real>
+// `kTogether` is as for a Tracer.
+template <bool kTogether = true, class Real>
 LP_HD SurfacePoint<Real> surface_at(const SceneView& scene, const Hits<Real>& hits, const Ray<Real>& ray,
                                     bool opaque_pass) {
   const Mask<Real> found = hits.found();
+  // Scattered hits miss the cache, and had better wait for their texels all at once.
+  if constexpr (!kTogether && kLanes<Real> > 1) {
+    for_each_lane<Real>(found && Mask<Real>(scene.textures != nullptr),
+                        [&](int i) { MeshPoint(scene, get_lane<Hit>(hits, i)).prefetch(Slot::kBaseColor); });
+  }
   PointLookUps<Real> at;
   for_each_lane<Real>(found,
                       [&](int i) { set_lane(at, i, look_up_point(scene, get_lane<Hit>(hits, i), opaque_pass)); });

@@ -1,6 +1,6 @@
 #include "analysis/comparison.h"
-#include "analysis/run_average.h"
 #include "analysis/significance.h"
+#include "core/run_average.h"
 #include "realtime/mirror.h"
 
 namespace lightproof {
@@ -38,12 +38,13 @@ Comparison compare_runs(const Image& reference, int runs, const std::function<Im
                         std::vector<Region> regions = {}) {
   Comparator comparator(reference, std::move(regions));
   RunAverage average;
+  Image image;
   for (int i = 0; i < runs; ++i) {
-    const Image image = run();
+    image = run();
     comparator.add_run(image);
     average.add(image);
   }
-  return comparator.judge(cpu(), average.image(), 0);
+  return comparator.judge(cpu(), average.finish(image), 0);
 }
 
 Estimate interval_of(const std::optional<RmsError>& error) {

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "device/bvh_builder.h"
+#include "device/obstacles.h"
 #include "support.h"
 
 namespace lightproof {
@@ -13,8 +14,8 @@ GeometrySet everything(const DeviceScene& scene, Cutout cutout) {
   return set;
 }
 
-TEST(Bvh, AgreesWithEmbreeOnBakedMovingAndMaskedMeshes) {
-  const Scene scene = parse_scene("scenes/test.json", R"({
+Scene baked_moving_and_masked_meshes() {
+  return parse_scene("scenes/test.json", R"({
     "camera": {"position": [0, 0, 0], "look_at": [0, 0, -1]},
     "materials": {"holed": {"opacity_texture": "textures/paving-color.png", "alpha_cutoff": 0.38}},
     "objects": [
@@ -22,6 +23,10 @@ TEST(Bvh, AgreesWithEmbreeOnBakedMovingAndMaskedMeshes) {
       {"shape": "box", "material": "holed", "scale": 4.5, "rotation": [10, 20, 30]},
       {"shape": "cylinder", "material": "holed", "scale": [-1, 3, 2], "position": [-2, 0, 1], "array": {"count": 4, "step": [1.3, 0, 0]},
        "keyframes": [{"time": 0, "rotation": [0, 0, 0]}, {"time": 1, "rotation": [90, 40, 0]}]}]})");
+}
+
+TEST(Bvh, AgreesWithEmbreeOnBakedMovingAndMaskedMeshes) {
+  const Scene scene = baked_moving_and_masked_meshes();
   DeviceScene on_device(cpu(), scene);
   Accelerator embree = opaque_pass_accelerator(on_device);
   Bvh bvh(everything(on_device, Cutout::kOpaquePass));
@@ -50,6 +55,43 @@ TEST(Bvh, AgreesWithEmbreeOnBakedMovingAndMaskedMeshes) {
   EXPECT_GT(hits, 10'000);
   EXPECT_GT(moving_hits, 2000);
   EXPECT_LE(disagreements, 5);
+}
+
+TEST(Obstacles, StopTheRaysInTheirShaftThatEmbreeStops) {
+  const Scene scene = baked_moving_and_masked_meshes();
+  const DeviceScene on_device(cpu(), scene, 0.6);
+  const Accelerator accelerator = opaque_pass_accelerator(on_device);
+  const Tracer tracer = accelerator.tracer_for_shafts(1e12);
+  Obstacles<float>::Lists lists{};
+  Obstacles<float> obstacles(lists);
+  Uniform random;
+  // Corners and faces are where a bound would fail.
+  const auto within = [&](const Float3& centre, const Float3& half_size) {
+    const auto side = [&] { return clamp(4 * random() - 2, -1.0f, 1.0f); };
+    return centre + half_size * Float3(side(), side(), side());
+  };
+  const auto half_size = [&] { return Float3(random(), random(), random()) * (0.3f * fifth_power(random())); };
+  std::map<uint32_t, int> shafts_by_count;
+  int disagreements = 0;
+  for (int i = 0; i < 30'000; ++i) {
+    const Float3 start = random.direction() * (4 * random());
+    // Along an axis, a shaft's faces stand still or part.
+    const Float3 way = i % 4 == 0 ? Float3(i % 8 == 0 ? 1 : -1, 0, 0) : random.direction();
+    const Shaft<float> shaft{start, half_size(), start + way * (4 * random()), half_size()};
+    obstacles.find(tracer.bvh, tracer.scene, shaft, true);
+    const uint32_t count = obstacles.count(0);
+    ++shafts_by_count[count <= Obstacles<float>::kMostListed ? std::min(count, 1U) : count];
+    for (int k = 0; k < 12 && count != Obstacles<float>::kTooMany; ++k) {
+      const Float3 from = within(shaft.start, shaft.start_half_size);
+      const Ray<float> ray{from, within(shaft.end, shaft.end_half_size) - from, 1};
+      const bool stopped = count == Obstacles<float>::kCutOff || obstacles.occlude(tracer, 0, ray, true);
+      disagreements += stopped != tracer.occluded(ray) ? 1 : 0;
+    }
+  }
+  ASSERT_EQ(shafts_by_count.size(), 4);
+  for (const auto& [count, shafts] : shafts_by_count) EXPECT_GT(shafts, 500) << count;
+  // Rounding may decide a ray that grazes an edge.
+  EXPECT_LE(disagreements, 3);
 }
 
 TEST(Bvh, AShortListAgreesWithEmbreeAndIsWatertight) {

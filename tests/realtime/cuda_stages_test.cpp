@@ -60,16 +60,17 @@ class HostFrame {
     copy(g.tiling.padded_count(), g.depth, g.instance, g.position, g.normal, g.face, g.diffuse, g.specular, g.layers,
          g.motion, g.previous_depth, view.shaded, view.previous, view.previous_state, view.accumulated, view.state,
          view.lit);
-    copy(g.tiling.pixel_count(), g.depth_in_rows, view.culled_depth);
+    copy(g.tiling.pixel_count(), g.nearness, view.culled_nearness);
     copy(view.grid.cell_count(), view.grid.cells, view.grid.cell_kinds);
     const GridCell last = view.grid.cells[view.grid.cell_count() - 1];
     copy(last.first + last.count, view.grid.lights);
     copy(tiles, view.grid.tile_depths, view.tile_results, view.tile_history);
     copy(tiles * kClassCount, view.class_tiles);
     copy(kClassCount, view.class_sizes);
-    copy(view.sample_index(0, view.settings.samples_per_pixel), view.samples, view.resolved);
+    copy(static_cast<size_t>(view.sampled_count()) * view.settings.samples_per_pixel, view.samples,
+         view.shading_weights);
     copy(view.sampled_count(), view.sample_confidence, view.lights_weighted);
-    copy(view.scene.light_count, view.brightened);
+    copy(view.scene.light_count, view.brightened, view.grid.cones);
   }
 
   FrameView view;
@@ -141,7 +142,8 @@ TEST(Cuda, EachStageAgreesToRounding) {
   check("selection", &FrameView::samples, samples, 2e-3,
         [&](D d, F f) { launch_classes<SelectLights>(d, f, kTilePixels / 4); });
   check("shadow rays", &FrameView::samples, samples, 2e-4, [&](D d, F f) { d.launch(samples, TraceSamples{f}); });
-  check("resolve", &FrameView::resolved, samples, 0, [&](D d, F f) { d.launch(f.sampled_count(), ResolveSamples{f}); });
+  check("resolve", &FrameView::shading_weights, samples, 0,
+        [&](D d, F f) { d.launch(f.sampled_count(), ResolveSamples{f}); });
   check("history", &FrameView::tile_history, tiles, 0, [&](D d, F f) { d.launch(tiles, JoinTileHistory{f}); });
   check("shading", &FrameView::shaded, pixels, 1e-3, [&](D d, F f) { launch_classes<ShadePixels>(d, f, kTilePixels); });
   check("temporal filter", &FrameView::accumulated, pixels, 1e-3,

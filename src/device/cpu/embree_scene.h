@@ -15,6 +15,7 @@ class EmbreeScene {
   // Follows the scene's current pose.
   void place_instances();
 
+  const GeometrySet& geometry() const { return geometry_; }
   // Null if empty.
   RTCScene baked() const { return baked_.get(); }
   RTCScene placed() const { return placed_.get(); }

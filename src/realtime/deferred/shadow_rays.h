@@ -22,7 +22,7 @@ LP_HD Mask<Real> is_blocked(const DeferredView& frame, const Ray<Real>& ray, Mas
     counts.screen += count_set(active);
     near = trace_screen(frame.gbuffer,
                         Ray<Real>{ray.origin, ray.direction, min(ray.t_max, shared.screen_distance_cm * kMetresPerCm)},
-                        {frame.gbuffer.depth_in_rows, shared.screen_steps, kThickness}, active);
+                        {frame.gbuffer.nearness, shared.screen_steps, kThickness}, active);
   }
   // Starting where the screen trace left off is what spares a surface the shadow of its own proxy.
   const Ray<Real> rest{ray.origin + ray.direction * near.clear_m, ray.direction, ray.t_max - near.clear_m};
@@ -30,11 +30,11 @@ LP_HD Mask<Real> is_blocked(const DeferredView& frame, const Ray<Real>& ray, Mas
   counts.world += count_set(active);
   const Mask<Real> in_world = frame.shadow_casters.occluded<kTogether>(rest, active);
   active = active && !in_world;
-  if (frame.culled_depth == nullptr || !any(active)) return near.blocked || in_world;
+  if (frame.culled_nearness == nullptr || !any(active)) return near.blocked || in_world;
   counts.distant += count_set(active);
   const ScreenTrace<Real> distant =
       trace_screen(frame.gbuffer, Ray<Real>{rest.origin, rest.direction, min(rest.t_max, kDistantReachM)},
-                   {frame.culled_depth, shared.screen_steps, kDistantThickness}, active);
+                   {frame.culled_nearness, shared.screen_steps, kDistantThickness}, active);
   return near.blocked || in_world || distant.blocked;
 }
 
@@ -57,7 +57,7 @@ struct KeepCulledDepth : DeferredView {
     if (!gbuffer.tiling.contains(p)) return;
     const bool culled =
         gbuffer.has_surface(index) && shadow_casters.scene.absent_instances[gbuffer.instance[index]] != 0;
-    culled_depth[gbuffer.tiling.in_rows(p)] = culled ? gbuffer.depth[index] : 0;
+    culled_nearness[gbuffer.tiling.in_rows(p)] = culled ? gbuffer.camera.nearness(gbuffer.depth[index]) : -kInfinity;
   }
 };
 

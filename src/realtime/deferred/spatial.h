@@ -30,11 +30,10 @@ class LobeBlur {
 
 // Kernel, for each pixel.
 struct FilterAndCompose : DeferredView {
-  LP_HD void operator()(int index) const {
-    if (!gbuffer.has_surface(index)) {
-      lit[index] = {};
-      return;
-    }
+  LP_HD void operator()(int index) const { lit[index] = radiance(index); }
+
+  LP_HD LitTexel radiance(int index) const {
+    if (!gbuffer.has_surface(index)) return {};
     const DemodulatedTexel centre = accumulated[index];
     const HistoryState history = state[index];
     LobeBlur diffuse(centre.diffuse, history.diffuse_frames);
@@ -42,7 +41,7 @@ struct FilterAndCompose : DeferredView {
     if (shared.spatial != 0 && (diffuse.is_needed() || specular.is_needed())) gather(index, history, diffuse, specular);
     const Surface<float> surface = gbuffer.surface(index, true);
     const Lobes<float> albedo = albedos(surface, make_ltc_lobe(ltc, surface.normal, surface.view, surface.alpha));
-    lit[index] = {{diffuse.result() * albedo.diffuse}, {specular.result() * albedo.specular}};
+    return {{diffuse.result() * albedo.diffuse}, {specular.result() * albedo.specular}};
   }
 
   LP_HD void gather(int index, const HistoryState& history, LobeBlur& diffuse, LobeBlur& specular) const {
@@ -73,6 +72,14 @@ struct FilterAndCompose : DeferredView {
       specular.add(tap.specular.xyz, weight * facing * square(facing));
     }
   }
+};
+
+// Kernel, for each pixel: the same, to a plane of luminance. See write_luminance().
+struct ComposeLuminance : FilterAndCompose {
+  const float* extra = nullptr;
+  float* plane = nullptr;
+
+  LP_HD void operator()(int index) const { write_luminance(gbuffer, index, radiance(index), extra, plane); }
 };
 
 }  // namespace lightproof

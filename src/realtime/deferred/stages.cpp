@@ -65,11 +65,12 @@ void DirectStages::begin_frame(const FrameInputs& inputs, StageTimer& timer) {
   frame.scene.dimming_per_m = volumes_ ? volumes_->dimming_per_m() : 0;
   shadow_casters_.follow_pose();
   frame.shadow_casters = shadow_casters_.tracer();
-  frame.culled_depth = nullptr;
+  frame.culled_nearness = nullptr;
   if (shadow_casters_.culled() == nullptr || frame.shared.distant_screen_traces == 0) return;
   const Tiling& tiling = frame.gbuffer.tiling;
-  frame.culled_depth =
-      culled_depth_.size() > 0 ? culled_depth_.data() : scene_->device().allocate(culled_depth_, tiling.pixel_count());
+  frame.culled_nearness = culled_nearness_.size() > 0
+                              ? culled_nearness_.data()
+                              : scene_->device().allocate(culled_nearness_, tiling.pixel_count());
   timer.time("depth of culled objects",
              [&] { scene_->device().launch(tiling.padded_count(), KeepCulledDepth{frame}); });
 }

@@ -47,7 +47,7 @@ class DirectStages {
   FrameStages basics_;
   ShadowCasters shadow_casters_;
   LightFunctionAtlas atlas_;
-  Buffer<float> culled_depth_;
+  Buffer<float> culled_nearness_;
   std::optional<ShadowMaps> maps_;
   std::optional<LightVolumes> volumes_;
 };

@@ -49,7 +49,7 @@ struct DeferredView {
   SceneView scene;
   GBufferView gbuffer;
   Tracer shadow_casters;
-  float* culled_depth = nullptr;  // in rows, of the objects that those lack; null if they lack none
+  float* culled_nearness = nullptr;  // in rows, of the objects that those lack; null if they lack none
   ShadowMapsView maps;
   const LtcEntry* ltc = nullptr;
   BlueNoise noise;

@@ -39,7 +39,8 @@ LP_HD int classify_tile(const FrameView& frame, int tile) {
 struct ClassifyTiles : FrameView {
   LP_HD void operator()(int tile) const {
     const int tile_class = classify_tile(*this, tile);
-    tile_of_class(tile_class, atomic_add(class_sizes[tile_class], 1)) = tile;
+    // A warp selects lights for two tiles of the list, and does half the work if they are neighbours.
+    tile_of_class(tile_class, take_place(class_sizes[tile_class])) = tile;
   }
 };
 

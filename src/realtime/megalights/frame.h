@@ -53,8 +53,8 @@ struct FrameView : DeferredView {
 
   int* class_tiles = nullptr;  // a list for each class
   int* class_sizes = nullptr;
-  Sample* samples = nullptr;  // N for each sampled pixel, slot by slot
-  Sample* resolved = nullptr;
+  Sample* samples = nullptr;         // N for each sampled pixel
+  float* shading_weights = nullptr;  // for each of those; 0 unless it is to be shaded
   float* sample_confidence = nullptr;
   float* lights_weighted = nullptr;
   TileHistory* tile_results = nullptr;  // this frame's; null in a replay
@@ -74,7 +74,14 @@ struct FrameView : DeferredView {
     return settings.downsample_mode == 2 ? 4 * block + subpixel : block;
   }
 
-  LP_HD size_t sample_index(int block, int slot) const { return static_cast<size_t>(slot) * sampled_count() + block; }
+  // A run of blocks keeps all its slots together, so that rays from one pixel are traced while it is in the cache.
+  static constexpr int kBlocksInARun = 16;
+  LP_HD int sample_index(int block, int slot) const {
+    return (block / kBlocksInARun * settings.samples_per_pixel + slot) * kBlocksInARun + block % kBlocksInARun;
+  }
+  LP_HD int block_of_sample(int index) const {
+    return index / kBlocksInARun / settings.samples_per_pixel * kBlocksInARun + index % kBlocksInARun;
+  }
 
   LP_HD int& tile_of_class(int tile_class, int place) const {
     return class_tiles[tile_class * gbuffer.tiling.tile_count() + place];

@@ -84,13 +84,13 @@ struct ProbeLights : ProbeJob {
     const Lobes<float> analytic = shade_unshadowed<AllFeatures>(*this, light, bsdf, lobes);
     probe.unshadowed = luminance(analytic.total());
     for (int slot = 0; slot < settings.samples_per_pixel && summary->block != kNone; ++slot) {
-      const Sample sample = resolved[sample_index(summary->block, slot)];
-      if (sample.light == kNone) break;
-      if (sample.light != index) continue;
+      const int place = sample_index(summary->block, slot);
+      const Sample sample = samples[place];
+      if (sample.light != index || shading_weights[place] == 0) continue;
       const Lobes<float> shaded_light =
           shared.exact_light_model != 0 ? shade_exactly(*this, light, surface, sample.source_numbers()) : analytic;
-      probe.contribution +=
-          luminance(shaded_light.total()) * sample.weight * weak_light_fade(*this, luminance(shaded_light.total()));
+      probe.contribution += luminance(shaded_light.total()) * shading_weights[place] *
+                            weak_light_fade(*this, luminance(shaded_light.total()));
     }
     if (probe.fate != Fate::kOutsidePool) return;
     RayCounts rays;

@@ -36,8 +36,7 @@ Replay::Replay(const DeviceScene& scene, const Accelerator& opaque_pass, const F
       luminance_(frame.gbuffer.tiling.pixel_count()) {
   const Device& device = scene.device();
   world_.select_lights(LightSubset::kAll);
-  device.allocate(shaded_, frame.gbuffer.tiling.padded_count());
-  device.allocate(lit_, frame.gbuffer.tiling.padded_count());
+
   device.allocate(plane_, luminance_.size());
   device.allocate(outside_pool_, luminance_.size());
   device.allocate(expected_planes_, (kExpectedRungs + 1) * luminance_.size());
@@ -58,6 +57,9 @@ void Replay::climb(const Visit& visit) {
   const FrameView& frame = *frame_;
   climb_in_expectation(all, visit);
   climb_by_sampling(all, visit);
+  // At full resolution these are the largest buffers of a study, so they make way for whatever comes next.
+  samples_ = {};
+  shaded_ = {};
 
   // The filters change nothing before them, so the rest is there in the frame's own buffers.
   const std::vector<double> by_light = frame_tally_.take(pixel_count());
@@ -132,10 +134,11 @@ FrameView Replay::variant(const Configuration& settings) {
   frame.settings.shading_passes = 1;
   frame.pass = 0;
   frame.shadow_casters = opaque_pass_->tracer();
-  frame.culled_depth = nullptr;
+  frame.culled_nearness = nullptr;
   frame.counters = nullptr;
   frame.tile_results = nullptr;
   frame.tally = variant_tally_.view();
+  if (shaded_.size() == 0) scene_->device().allocate(shaded_, frame.gbuffer.tiling.padded_count());
   frame.shaded = shaded_.data();
   samples_.provide(scene_->device(), frame);
   return frame;
@@ -144,14 +147,14 @@ FrameView Replay::variant(const Configuration& settings) {
 // Without `lighting`, of the frame as it was shown.
 std::span<const float> Replay::luminance_of(const FrameView& frame, DemodulatedTexel* lighting, const float* extra) {
   const int count = frame.gbuffer.tiling.padded_count();
-  FrameView composed = frame;
   if (lighting != nullptr) {
-    composed.shared.spatial = 0;
-    composed.accumulated = lighting;
-    composed.lit = lit_.data();
-    scene_->device().launch(count, FilterAndCompose{composed});
+    ComposeLuminance compose{{frame}, extra, plane_.data()};
+    compose.shared.spatial = 0;
+    compose.accumulated = lighting;
+    scene_->device().launch(count, compose);
+  } else {
+    scene_->device().launch(count, WriteLuminance{frame.gbuffer, frame.lit, plane_.data()});
   }
-  scene_->device().launch(count, WriteLuminance{frame.gbuffer, composed.lit, extra, plane_.data()});
   plane_.read_into(luminance_);
   return luminance_;
 }

@@ -9,40 +9,38 @@ LP_HD float weight_cap(const Settings& settings, const Sample& sample) {
   return sample.guided_as_hidden ? min(settings.max_weight, settings.max_hidden_weight) : settings.max_weight;
 }
 
-// Kernel, for each sampled pixel. It leaves a list of what to shade: an entry for each visible light or, under the
-// exact light model, for each visible ray.
+// Kernel, for each sampled pixel. It leaves a weight for the first visible ray to each light or, under the exact light
+// model, for each visible ray.
 struct ResolveSamples : FrameView {
   LP_HD void operator()(int block) const {
     const int index = sampled_pixel(block);
     if (!gbuffer.has_surface(index)) return;
     const int slot_count = settings.samples_per_pixel;
-    int kept = 0;
     int confidence = 0;
     for (int slot = 0; slot < slot_count; ++slot) {
-      Sample sample = samples[sample_index(block, slot)];
-      if (sample.light == kNone) {
-        // With no light to choose, nothing was left to chance.
-        if (slot == 0) confidence = 65535;
-        break;
-      }
-      confidence += sample.confidence;
-      if (settings.guide_mode > 0 && tile_results != nullptr) remember(tile_results[index / kTilePixels], sample);
-      if (sample.weight == 0) continue;
-
-      float total = sample.weight;
-      bool first = true;
-      for (int other = 0; other < slot_count && !sample.mergeable; ++other) {
-        const Sample& twin = samples[sample_index(block, other)];
-        if (other == slot || twin.light != sample.light || twin.weight == 0) continue;
-        total += twin.weight;
-        first = first && other > slot;
-      }
-      const float capped = min(total, weight_cap(settings, sample));
-      sample.weight = shared.exact_light_model != 0 ? sample.weight * (capped / total) : capped;
-      if (first || shared.exact_light_model != 0) resolved[sample_index(block, kept++)] = sample;
+      const Sample sample = samples[sample_index(block, slot)];
+      const bool exists = sample.light != kNone;
+      // With no light to choose, nothing was left to chance.
+      confidence += exists || slot > 0 ? sample.confidence : 65535;
+      if (exists && settings.guide_mode > 0 && tile_results != nullptr)
+        remember(tile_results[index / kTilePixels], sample);
+      shading_weights[sample_index(block, slot)] = sample.weight == 0 ? 0 : shading_weight(block, slot, sample);
     }
-    if (kept < slot_count) resolved[sample_index(block, kept)] = {};
     sample_confidence[block] = static_cast<float>(confidence) / 65535;
+  }
+
+  LP_HD float shading_weight(int block, int slot, const Sample& sample) const {
+    float total = sample.weight;
+    bool first = true;
+    for (int other = 0; other < settings.samples_per_pixel && !sample.mergeable; ++other) {
+      const Sample& twin = samples[sample_index(block, other)];
+      if (other == slot || twin.light != sample.light || twin.weight == 0) continue;
+      total += twin.weight;
+      first = first && other > slot;
+    }
+    const float capped = min(total, weight_cap(settings, sample));
+    if (shared.exact_light_model != 0) return sample.weight * (capped / total);
+    return first ? capped : 0;
   }
 
   LP_HD void remember(TileHistory& tile, const Sample& sample) const {

@@ -12,7 +12,8 @@ template <class Has, class Real, class Offer>
 LP_HD void for_each_candidate(const FrameView& frame, const Bsdf<Real>& bsdf, const LtcLobes<Real>& ltc,
                               const Guide<Real>& guide, Bits<Real> cells, Offer offer) {
   const float fraction = frame.settings.directional_fraction;
-  CellCursor<Real> cursor(frame.grid, cells);
+  typename CellCursor<Real>::Sifted sifted;
+  CellCursor<Real> cursor(frame.grid, cells, frame.gbuffer.camera.to_view(bsdf.surface.position), sifted);
   Real local_weight = 0.0f;
   for (int directional = 0;;) {
     Mask<Real> lanes = false;
@@ -48,7 +49,7 @@ LP_HD Int2 noise_position_of(const FrameView& frame, Int2 pixel) {
 template <int kClass>
 struct SelectLights : FrameView {
   using Has = ClassFeatures<kClass>;
-  static constexpr int kResidentBlocks = 5;
+  static constexpr int kResidentBlocks = 4;
 
   template <class Real>
   LP_HD void run(int item) const {

@@ -92,19 +92,18 @@ struct ShadePixels : FrameView {
   LP_HD Lobes<Real> sum_lights(int first, const Bsdf<Real>& bsdf, const LtcLobes<Real>& lobes,
                                Bits<Real> blocks) const {
     Lobes<Real> sum;
-    Mask<Real> has_more = blocks != ~0U;
-    for (int first_slot = 0; first_slot < settings.samples_per_pixel && any(has_more); first_slot += kSlotsAtOnce) {
+    for (int first_slot = 0; first_slot < settings.samples_per_pixel; first_slot += kSlotsAtOnce) {
       std::array<Real, kSlotsAtOnce> lights;
       std::array<Real, kSlotsAtOnce> weights;
       LP_UNROLL
       for (int k = 0; k < kSlotsAtOnce; ++k) {
         lights[k] = weights[k] = -1.0f;
-        for_each_lane<Real>(has_more && Mask<Real>(first_slot + k < settings.samples_per_pixel), [&](int i) {
-          const Sample sample = resolved[sample_index(get_lane<int>(blocks, i), first_slot + k)];
-          set_lane(lights[k], i, static_cast<float>(sample.light));
-          set_lane(weights[k], i, sample.weight);
+        for_each_lane<Real>(blocks != ~0U && Mask<Real>(first_slot + k < settings.samples_per_pixel), [&](int i) {
+          const int place = sample_index(get_lane<int>(blocks, i), first_slot + k);
+          set_lane(lights[k], i, static_cast<float>(samples[place].light));
+          set_lane(weights[k], i, shading_weights[place]);
         });
-        has_more = lights[k] >= 0.0f;
+        lights[k] = select(weights[k] > 0.0f, lights[k], Real(-1));
       }
       while (true) {
         const float next = lane_max(max(max(lights[0], lights[1]), max(lights[2], lights[3])));
@@ -130,11 +129,12 @@ struct ShadePixels : FrameView {
     for_each_lane<Real>(blocks != ~0U, [&](int i) {
       Lobes<float> sum;
       for (int slot = 0; slot < settings.samples_per_pixel; ++slot) {
-        const Sample sample = resolved[sample_index(get_lane<int>(blocks, i), slot)];
-        if (sample.light == kNone) break;
+        const int place = sample_index(get_lane<int>(blocks, i), slot);
+        if (shading_weights[place] == 0) continue;
+        const Sample sample = samples[place];
         const Lobes<float> unshadowed = shade_exactly(*this, scene.lights[sample.light],
                                                       get_lane<Surface<float>>(surface, i), sample.source_numbers());
-        sum += scaled(first, sample.light, unshadowed, sample.weight);
+        sum += scaled(first, sample.light, unshadowed, shading_weights[place]);
       }
       set_lane(sums, i, sum);
     });

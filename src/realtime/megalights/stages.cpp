@@ -20,7 +20,7 @@ void SampleBuffers::provide(const Device& device, FrameView& frame) {
     return buffer.size() < count ? device.allocate(buffer, count) : buffer.data();
   };
   frame.samples = at_least(samples_, samples);
-  frame.resolved = at_least(resolved_, samples);
+  frame.shading_weights = at_least(shading_weights_, samples);
   frame.sample_confidence = at_least(confidence_, pixels);
   frame.lights_weighted = at_least(lights_weighted_, pixels);
 }

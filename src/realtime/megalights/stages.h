@@ -13,8 +13,8 @@ class SampleBuffers {
   void provide(const Device& device, FrameView& frame);
 
  private:
-  Buffer<Sample> samples_, resolved_;
-  Buffer<float> confidence_, lights_weighted_;
+  Buffer<Sample> samples_;
+  Buffer<float> shading_weights_, confidence_, lights_weighted_;
 };
 
 class Stages {

@@ -9,11 +9,11 @@ namespace lightproof::megalights {
 
 // Kernel, for each slot of each sampled pixel.
 struct TraceSamples : FrameView {
-  static constexpr int kResidentBlocks = 8;
+  static constexpr int kResidentBlocks = 7;
 
   template <class Real>
   LP_HD void run(int first) const {
-    const int first_block = first % sampled_count();
+    const int first_block = block_of_sample(first);
     Bits<Real> pixels = 0U;
     LightSample<Real> target;
     Vec4<Real> mounting;  // and 1 where there is a ray to trace
@@ -49,7 +49,7 @@ struct TraceSamples : FrameView {
 // Kernel, for each slot of each sampled pixel. It runs twice: to mark pages, and once they are drawn.
 struct LookUpSamples : FrameView {
   LP_HD void operator()(int item) const {
-    const int index = sampled_pixel(item % sampled_count());
+    const int index = sampled_pixel(block_of_sample(item));
     const Sample sample = samples[item];
     if (sample.light == kNone || !gbuffer.has_surface(index) || !uses_map(scene.lights[sample.light])) return;
     const Surface<float> surface = gbuffer.surface(index, true);
