@@ -6,6 +6,7 @@ It needs bpy, mitsuba, trimesh, scipy, pillow and OpenEXR, and the benchmark sce
 
 import argparse
 import importlib
+import math
 import multiprocessing
 import os
 import re
@@ -32,6 +33,9 @@ RACES = {
 }
 # Paths take a small image, so that a few seconds come near the target and little is extrapolated.
 SIZES = {True: (240, 135), False: (80, 45)}
+# The benchmark scenes' own. A pixel's noise does not depend on the size if it is sampled at its centre, but its cost
+# does, so that is measured here too.
+FULL_SIZE = (1920, 1080)
 
 
 @dataclass
@@ -42,6 +46,7 @@ class Race:
     threads: int
     seeds: int
     seconds: float  # for each seed
+    also_at_full_size: bool
 
 
 @dataclass
@@ -50,6 +55,7 @@ class Runs:
     images: list[Floats]
     seconds: list[float]
     quarter_images: list[Floats] = field(default_factory=list)  # with a quarter of the samples
+    full_size_slowdown: float = 0  # how many times as long it takes at FULL_SIZE; 0 if that was not measured
 
 
 def run_peer(module: str, race: Race) -> Runs:
@@ -67,20 +73,39 @@ def run_peer(module: str, race: Race) -> Runs:
         results = [renderer.render(samples, seed + 1) for seed in range(race.seeds)]
         quarters = [renderer.render(samples // 4, seed + 1)[0] for seed in range(race.seeds) if race.direct]
     seconds = [(whole - overhead) * samples / (samples - 1) for _, whole in results]
-    return Runs(renderer.version, [image for image, _ in results], seconds, quarters)
+    runs = Runs(renderer.version, [image for image, _ in results], seconds, quarters)
+    if race.also_at_full_size:
+        measured = full_size_seconds_per_sample(module, race) * samples / float(np.median(seconds))
+        # A peer is never taken to be slower for each pixel than it was at the small size.
+        runs.full_size_slowdown = min(measured, math.prod(FULL_SIZE) / math.prod(race.size))
+    return runs
+
+
+def full_size_seconds_per_sample(module: str, race: Race) -> float:
+    """From the difference of two short renders, which leaves out all that does not grow with the samples."""
+    with tempfile.TemporaryDirectory() as scratch:
+        scene = describe(race.scene, race.direct)
+        renderer = importlib.import_module(module).Renderer(scene, FULL_SIZE, race.direct, race.threads, Path(scratch))
+        few, many = (min(renderer.render(samples, 0)[1] for _ in range(2)) for samples in [4, 16])
+    return float(many - few) / 12
+
+
+def render_once(race: Race, size: tuple[int, int], seed: int) -> tuple[Floats, float]:
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [ROOT / "build/lightproof", "render", race.scene, "-o", f"{scratch}/image.exr", "--device", "cpu"]
+        command += ["--size", "{}x{}".format(*size), "--threads", race.threads, "--seed", seed]
+        command += ["--direct", "--target-error", TARGET_ERROR] if race.direct else ["--filter", "box"]
+        command += ["--time", race.seconds] if not race.direct else []
+        log = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stderr
+        image = OpenEXR.File(f"{scratch}/image.exr").channels()["RGB"].pixels
+    return image, float(re.findall(r"rays in ([\d.]+) s", log)[0])
 
 
 def run_lightproof(race: Race) -> Runs:
-    runs = Runs("Lightproof", [], [])
-    with tempfile.TemporaryDirectory() as scratch:
-        for seed in range(race.seeds):
-            command = [ROOT / "build/lightproof", "render", race.scene, "-o", f"{scratch}/image.exr", "--device", "cpu"]
-            command += ["--size", "{}x{}".format(*race.size), "--threads", race.threads, "--seed", seed]
-            command += ["--direct", "--target-error", TARGET_ERROR] if race.direct else ["--filter", "box"]
-            command += ["--time", race.seconds] if not race.direct else []
-            log = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True).stderr
-            runs.seconds.append(float(re.findall(r"rays in ([\d.]+) s", log)[0]))
-            runs.images.append(OpenEXR.File(f"{scratch}/image.exr").channels()["RGB"].pixels)
+    results = [render_once(race, race.size, seed) for seed in range(race.seeds)]
+    runs = Runs("Lightproof", [image for image, _ in results], [seconds for _, seconds in results])
+    if race.also_at_full_size:
+        runs.full_size_slowdown = render_once(race, FULL_SIZE, 0)[1] / float(np.median(runs.seconds))
     return runs
 
 
@@ -115,6 +140,10 @@ def report(name: str, entrants: list[Runs]) -> None:
             f" {to_target / own_seconds:8.2f}x; brightness {brightness:.3f}; order {order:.2f}",
             flush=True,
         )
+        if runs.full_size_slowdown:
+            full_seconds = to_target * runs.full_size_slowdown
+            lead = full_seconds / (own_seconds * entrants[0].full_size_slowdown)
+            print(f"{'':14} {'at {}x{}'.format(*FULL_SIZE):15} {full_seconds:30.1f} s to 1% {lead:22.2f}x", flush=True)
 
 
 def main() -> None:
@@ -128,7 +157,7 @@ def main() -> None:
     for name in arguments.races or RACES:
         scene, direct = RACES[name]
         seconds = arguments.seconds or (20 if direct else 4)
-        race = Race(scene, direct, SIZES[direct], arguments.threads, arguments.seeds, seconds)
+        race = Race(scene, direct, SIZES[direct], arguments.threads, arguments.seeds, seconds, name == "point-direct")
         entrants = [run_lightproof(race)]
         for peer in arguments.peers:
             # A process each, since they bring their own copies of Embree.

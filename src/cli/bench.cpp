@@ -22,14 +22,13 @@ void time_reference(Workspace& workspace) {
   // The first launch on a GPU also loads its code.
   if (workspace.device().is_cuda()) render_direct(workspace.on_device(), workspace.opaque_pass(), settings);
   const Render render = render_direct(workspace.on_device(), workspace.opaque_pass(), settings);
-  const double rate = render.ray_count / render.seconds / 1e6;
   print("reference: one sample of every light", render.seconds, "s");
-  print("reference: rays", render.ray_count / 1e6, "million");
-  print("reference: with shading", rate, "Mrays/s");
+  print("reference: rays that were not ruled out", render.ray_count / 1e6, "million");
   if (workspace.device().is_cuda()) return;
-  print("reference: with shading, per core", rate / thread_count(), "Mrays/s");
-  print("bare rtcOccluded16, per core",
-        bare_packet_rays_per_second(workspace.on_device(), workspace.opaque_pass()) / 1e6, "Mrays/s");
+  const BareRays bare = time_bare_packets(workspace.on_device(), workspace.opaque_pass());
+  print("bare rtcOccluded16: shadow rays", bare.count / 1e6, "million");
+  print("bare rtcOccluded16, per core", bare.count / bare.seconds / 1e6, "Mrays/s");
+  print("reference on those rays, per core", bare.count / (render.seconds * thread_count()) / 1e6, "Mrays/s");
 }
 
 void time_realtime(Workspace& workspace, const RealtimeOptions& options) {

@@ -49,7 +49,7 @@ std::vector<Packet> make_packets(const GBufferView& gbuffer, int first, const st
 
 }  // namespace
 
-double bare_packet_rays_per_second(const DeviceScene& scene, const Accelerator& opaque_pass) {
+BareRays time_bare_packets(const DeviceScene& scene, const Accelerator& opaque_pass) {
   constexpr int kPacketStride = 37;
   const Tracer& tracer = opaque_pass.tracer();
   GBuffer gbuffer(scene);
@@ -76,7 +76,7 @@ double bare_packet_rays_per_second(const DeviceScene& scene, const Accelerator& 
       seconds += clock.seconds();
     }
   });
-  return rays / seconds;
+  return {rays * kPacketStride, seconds * kPacketStride};
 }
 
 }  // namespace lightproof

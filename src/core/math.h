@@ -71,6 +71,12 @@ LP_HD T mix(T a, T b, Weight t) {
   return a + (b - a) * t;
 }
 
+// The mean of max(x, 0), where x is spread evenly within `spread` of `middle`.
+template <class Real>
+LP_HD Real mean_above_zero(Real middle, Real spread) {
+  return select(middle >= spread, middle, square(max(middle + spread, 0.0f)) / max(4.0f * spread, kTiny));
+}
+
 template <class Real>
 struct SinCos {
   Real sin, cos;

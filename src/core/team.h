@@ -63,19 +63,6 @@ float team_max(Real x) {
 }
 #endif
 
-// The threads of a warp that are here together now. They must all make each call.
-class Nearby {
- public:
-#ifdef __CUDA_ARCH__
-  LP_HD bool any(bool mine) const { return __any_sync(threads_, mine); }
-
- private:
-  unsigned threads_ = __activemask();
-#else
-  bool any(bool mine) const { return mine; }  // NOLINT(readability-convert-member-functions-to-static)
-#endif
-};
-
 // Of the points that lanes bring, one packet after another.
 template <class Real>
 class TeamBounds {

@@ -105,6 +105,7 @@ LP_HD Vec3<T> reflect(const Vec3<T>& v, const Vec3<T>& normal) {
 }
 
 using Int2 = Vec2<int>;
+using Int3 = Vec3<int>;
 using Float2 = Vec2<float>;
 using Float3 = Vec3<float>;
 using Double3 = Vec3<double>;

@@ -96,7 +96,7 @@ struct Counter {
   Stripe stripes[kStripes];  // NOLINT(modernize-avoid-c-arrays)
 
   // `item` is the caller's index in its launch.
-  LP_HD void add(int item, int amount) { atomic_add(stripes[(item >> 10) % kStripes].total, amount); }
+  LP_HD void add(int item, int64_t amount) { atomic_add(stripes[(item >> 10) % kStripes].total, amount); }
 
   double total() const {
     double sum = 0;

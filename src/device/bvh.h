@@ -2,7 +2,6 @@
 // it to Embree on any machine.
 #pragma once
 
-#include "core/team.h"
 #include "device/triangle_test.h"
 
 namespace lightproof {
@@ -76,13 +75,11 @@ LP_HD void for_each_item(int leaf_link, Visit visit) {
   for (int item = begin; item < end; ++item) visit(item);
 }
 
-// Calls `visit(item)` within the boxes for which `meets(box, order)` holds, for as long as `goes_on()`. With
-// `kNearFirst`, a box of lower order comes first. With `kTogether`, a warp's threads all enter each box that any of
-// them meets, and so never drift apart.
-template <bool kNearFirst, bool kTogether, class Meets, class Visit, class GoesOn>
-LP_HD void walk_bvh(const BvhNode* nodes, int root, Meets meets, Visit visit, GoesOn goes_on) {
-  const Nearby nearby;
-  const auto vote = [&](bool mine) { return kTogether ? nearby.any(mine) : mine; };
+// Calls `visit(item)` for the leaves that the ray enters. That may shorten `t_max`, or end the ray by making it
+// negative.
+template <bool kNearFirst, class Visit>
+LP_HD void walk_bvh(const BvhNode* nodes, int root, const Ray<float>& ray, const float& t_max, Visit visit) {
+  const SlabRay slabs(ray);
 
   int stack[kMaxBvhDepth];  // NOLINT(modernize-avoid-c-arrays)
   int depth = 0;
@@ -91,12 +88,10 @@ LP_HD void walk_bvh(const BvhNode* nodes, int root, Meets meets, Visit visit, Go
     while (link >= 0) {
       const BvhNode node = nodes[link];
       Int2 enters;
-      const bool meets_first = meets(node.boxes[0], enters.x);
-      const bool meets_second = meets(node.boxes[1], enters.y);
-      const bool first = vote(meets_first);
-      const bool second = vote(meets_second);
+      const bool first = slabs.meets(node.boxes[0], t_max, enters.x);
+      const bool second = slabs.meets(node.boxes[1], t_max, enters.y);
       if (first && second) {
-        const bool swapped = kNearFirst && vote(meets_second && enters.y < enters.x);
+        const bool swapped = kNearFirst && enters.y < enters.x;
         link = swapped ? node.links[1] : node.links[0];
         stack[depth++] = swapped ? node.links[0] : node.links[1];
       } else if (first || second) {
@@ -107,24 +102,18 @@ LP_HD void walk_bvh(const BvhNode* nodes, int root, Meets meets, Visit visit, Go
       }
     }
     for_each_item(link, visit);
-    if (depth == 0 || !vote(goes_on())) return;
+    if (depth == 0 || t_max < 0) return;
     link = stack[--depth];
   }
 }
 
 // The nearest hit or, with `kAnyHit`, one that says only that there is a hit.
-template <bool kAnyHit, bool kTogether = false>
+template <bool kAnyHit>
 LP_HD Hit trace_bvh(const BvhView& bvh, const SceneView& scene, Cutout cutout, const Ray<float>& ray) {
   Hit nearest{.t = ray.t_max};
-  const auto walk = [&](const BvhNode* nodes, int root, const Ray<float>& local, auto visit) {
-    const SlabRay slabs(local);
-    walk_bvh<!kAnyHit, kTogether>(
-        nodes, root, [&](const BvhBox& box, int& enters) { return slabs.meets(box, nearest.t, enters); }, visit,
-        [&] { return !kAnyHit || nearest.t >= 0; });
-  };
   const auto trace_triangles = [&](int root, const Ray<float>& local, int instance) {
     const ShearedRay<float> sheared(local);
-    walk(bvh.nodes, root, local, [&](int item) {
+    walk_bvh<!kAnyHit>(bvh.nodes, root, local, nearest.t, [&](int item) {
       const BvhTriangle triangle = bvh.triangles[item];
       Hit hit{instance == kNone ? triangle.instance : instance, triangle.triangle};
       if (!sheared.intersect<true>(
@@ -136,7 +125,7 @@ LP_HD Hit trace_bvh(const BvhView& bvh, const SceneView& scene, Cutout cutout, c
   };
   trace_triangles(bvh.baked_root, ray, kNone);
   if (bvh.placement_root == kEmptyLink) return nearest;
-  walk(bvh.placement_nodes, bvh.placement_root, ray, [&](int item) {
+  walk_bvh<!kAnyHit>(bvh.placement_nodes, bvh.placement_root, ray, nearest.t, [&](int item) {
     const BvhPlacement placement = bvh.placements[item];
     const Affine<float>& to_object = scene.instances[placement.instance].object_from_render;
     trace_triangles(placement.root, {to_object.point(ray.origin), to_object.vector(ray.direction)}, placement.instance);

@@ -14,12 +14,12 @@ struct Tracer {
   TriangleListView few;
   BvhView bvh;
 
-  // `kTogether` says that neighbouring rays run side by side, as from a camera or to one light, and so are best taken
-  // through the hierarchy as one.
+  // `kTogether` says that neighbouring rays run side by side, as from a camera or to one light, so that a core does
+  // best to take them through the hierarchy as one. A warp does not: one in foliage would outlast all the others.
   template <bool kTogether, class Real>
   LP_HD Hits<Real> intersect(const Ray<Real>& ray, Mask<Real> active) const {
 #ifdef __CUDA_ARCH__
-    return std::bit_cast<Hits<Real>>(active ? trace_bvh<false, kTogether>(bvh, scene, cutout, ray) : Hit{});
+    return std::bit_cast<Hits<Real>>(active ? trace_bvh<false>(bvh, scene, cutout, ray) : Hit{});
 #else
     if (prefers_list<kTogether, Real>()) return few.trace<false>(ray, active);
     return embree_intersect<kTogether>(embree, {scene, cutout}, ray, active);
@@ -31,7 +31,7 @@ struct Tracer {
   template <bool kTogether = false, class Real>
   LP_HD Mask<Real> occluded(const Ray<Real>& ray, Mask<Real> active = true) const {
 #ifdef __CUDA_ARCH__
-    return active && trace_bvh<true, kTogether>(bvh, scene, cutout, ray).found();
+    return active && trace_bvh<true>(bvh, scene, cutout, ray).found();
 #else
     if (prefers_list<kTogether, Real>()) return few.trace<true>(ray, active).found();
     return embree_occluded<kTogether>(embree, {scene, cutout}, ray, active);

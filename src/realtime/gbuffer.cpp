@@ -32,8 +32,7 @@ void GBuffer::fill(const Tracer& opaque_pass, bool follows_last) {
   view_.previous_depth = follows_last ? previous_depth_.data() : nullptr;
   view_.motion = follows_last ? allocate(motion_) : nullptr;
   const Camera previous_camera = std::exchange(view_.camera, scene_->view().camera);
-  scene_->device().launch(view_.tiling.padded_count(), TraceCameraRays{view_, opaque_pass});
-  scene_->device().launch(view_.tiling.padded_count(), FillGBuffer{view_, opaque_pass.scene, previous_camera});
+  scene_->device().launch(view_.tiling.padded_count(), FillGBuffer{view_, opaque_pass, previous_camera});
   if (veil_) scene_->device().launch(view_.tiling.padded_count(), VeilEmission{view_, veil_->veil()});
   if (!has_emission_) emission_.clear();
 }

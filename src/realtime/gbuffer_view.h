@@ -92,60 +92,23 @@ struct GBufferView {
   }
 };
 
-// A hit without its instance. It waits where the position will go.
-struct alignas(16) HitTexel {
-  uint32_t triangle = 0;
-  Float2 barycentrics;
-  float t = 0;
-};
-
-template <class Real>
-LP_HD Vec2<Real> pixel_centres(const Tiling& tiling, int first) {
-  Vec2<Real> centre;
-  for (int i = 0; i < kLanes<Real>; ++i) set_lane(centre, i, pixel_centre(tiling.pixel(first + i)));
-  return centre;
-}
-
-// Kernel, for each pixel. A warp's threads go their own ways: together, a few warps in foliage outlast all the rest.
-struct TraceCameraRays {
-  GBufferView out;
-  Tracer tracer;
-
-  static constexpr int kResidentBlocks = 5;
-
-  template <class Real>
-  LP_HD void run(int first) const {
-    const Vec2<Real> centre = pixel_centres<Real>(out.tiling, first);
-    const Int2 size = out.tiling.size;
-    const Hits<Real> hits = tracer.intersect<(kLanes<Real> > 1)>(
-        out.camera.ray(centre), centre.x < static_cast<float>(size.x) && centre.y < static_cast<float>(size.y));
-    for (int i = 0; i < kLanes<Real>; ++i) {
-      const auto hit = get_lane<Hits<float>>(hits, i);
-      out.instance[first + i] = static_cast<int>(hit.instance);
-      out.position[first + i] = std::bit_cast<Float4>(HitTexel{hit.triangle, hit.barycentrics, hit.t});
-    }
-  }
-};
-
-// Kernel, for each pixel, after TraceCameraRays.
+// Kernel, for each pixel.
 struct FillGBuffer {
   GBufferView out;
-  SceneView scene;
+  Tracer tracer;
   Camera previous_camera;
 
   static constexpr int kResidentBlocks = 5;
 
   template <class Real>
   LP_HD void run(int first) const {
-    Hits<Real> hits;
-    for (int i = 0; i < kLanes<Real>; ++i) {
-      const auto texel = std::bit_cast<HitTexel>(Float4(out.position[first + i]));
-      set_lane(
-          hits, i,
-          Hits<float>{static_cast<uint32_t>(out.instance[first + i]), texel.triangle, texel.barycentrics, texel.t});
-    }
-    const SurfacePoint<Real> points =
-        surface_at(scene, hits, out.camera.ray(pixel_centres<Real>(out.tiling, first)), true);
+    Vec2<Real> centre;
+    for (int i = 0; i < kLanes<Real>; ++i) set_lane(centre, i, pixel_centre(out.tiling.pixel(first + i)));
+    const Ray<Real> ray = out.camera.ray(centre);
+    const Int2 size = out.tiling.size;
+    const Hits<Real> hits =
+        tracer.intersect<true>(ray, centre.x < static_cast<float>(size.x) && centre.y < static_cast<float>(size.y));
+    const SurfacePoint<Real> points = surface_at(tracer.scene, hits, ray, true);
     for (int i = 0; i < kLanes<Real>; ++i)
       write(first + i, get_lane<Hit>(hits, i), get_lane<SurfacePoint<float>>(points, i));
   }
@@ -165,10 +128,11 @@ struct FillGBuffer {
     out.specular[index] = {s.f0, s.f90};
     out.emission[index] = point.emission;
     out.albedo[index] = point.albedo;
+    out.instance[index] = hit.instance;
     if (s.is_layered()) out.layers[index] = s.layers;
     if (out.motion == nullptr || !hit.found()) return;
     const Float3 before =
-        previous_camera.to_view(scene.instances[hit.instance].previous_from_current.point(s.position));
+        previous_camera.to_view(tracer.scene.instances[hit.instance].previous_from_current.point(s.position));
     const Float2 offset = before.z > 0 ? previous_camera.to_raster(before) - out.camera.to_raster(in_view) : Float2{};
     // Rounding alone must not count as motion, or a still image would be resampled every frame and blur.
     const auto settle = [](float x) { return abs(x) < 2e-3f ? 0 : clamp(x, -1e6f, 1e6f); };

@@ -6,7 +6,6 @@
 
 namespace lightproof {
 
-LP_KERNEL(TraceCameraRays);
 LP_KERNEL(FillGBuffer);
 LP_KERNEL(VeilEmission);
 LP_KERNEL(CopyChannel);

@@ -90,7 +90,7 @@ struct Parallelogram {
 // while the cap sets.
 template <class Real>
 LP_HD Real cosine_over_cap(Real cosine, Real sine) {
-  return select(cosine >= sine, cosine, square(max(cosine + sine, 0.0f)) / max(4.0f * sine, kTiny));
+  return mean_above_zero(cosine, sine);
 }
 
 // A polygon is clipped at the horizon as the sphere with the same vector form factor would be (Hill and Heitz 2016).

@@ -1,35 +1,14 @@
 // The sum over every light that can reach a tile of pixels. Lights are the outer loop and pixels the lanes, so that a
 // packet's shadow rays all run to one place.
-//
-// Lights come in groups. First each lane takes one light of the group, and finds what lies between it and the tile.
 #pragma once
 
-#include "device/obstacles.h"
 #include "device/tally.h"
 #include "reference/batch_job.h"
 #include "reference/batch_plan.h"
-#include "shading/direct_light.h"
+#include "reference/light_group.h"
+#include "reference/light_sum_sample.h"
 
 namespace lightproof {
-
-// One sample's random choices. All lights share the Sobol point, each under a digital shift of its own, which keeps
-// it stratified over a batch and makes the lights' errors independent.
-template <class Real>
-struct LightSumSample {
-  Bits<Real> x = 0U, y = 0U, z = 0U;
-  GlossyProbe<Real> probe;
-
-  LP_HD void draw(const Bsdf<Real>& bsdf, SobolSampler<Real> sampler) {
-    const Vec2<Bits<Real>> on_source = sampler.next_bits();
-    const Vec2<Bits<Real>> choices = sampler.next_bits();
-    *this = {on_source.x, on_source.y, choices.x, draw_glossy_probe(bsdf, sampler.next_2d(), to_unit(choices.y))};
-  }
-
-  LP_HD Vec3<Real> numbers_for(Bits<Real> shift) const {
-    const Bits<Real> second = mix_bits(shift);
-    return {to_unit(x ^ shift), to_unit(y ^ second), to_unit(z ^ mix_bits(second))};
-  }
-};
 
 struct LightSumJob : BatchJob {
   bool records_surface = false;  // emission, albedo, normal and depth
@@ -56,7 +35,7 @@ template <Sum kSum>
 struct SumLights : LightSumJob {
   static constexpr bool kFiltered = kSum == Sum::kFiltered;
   static constexpr bool kPlain = kSum == Sum::kPlainPoints;
-  static constexpr int kResidentBlocks = kPlain ? 6 : 4;
+  static constexpr int kResidentBlocks = kPlain ? 6 : 3;
 
   // A sample still takes every light once, but each slice of the tree from another place in the pixel. With many lights
   // those places cost little, and textures and edges would otherwise be most of the noise.
@@ -82,14 +61,6 @@ struct SumLights : LightSumJob {
   template <class Real>
   using Packets = std::array<Packet<Real>, kLanes<Real> == 1 ? 1 : kTilePixels / kLanes<Real>>;
 
-  // A light for each of the team's first `count` members.
-  template <class Real>
-  struct Group {
-    Bits<Real> lights = 0U;
-    int count = 0;
-    Obstacles<Real> obstacles;
-  };
-
   template <class Real>
   LP_HD void run(int item) const {
     if (kLanes<Real> > 1 && item % kTilePixels != 0) return;
@@ -98,8 +69,8 @@ struct SumLights : LightSumJob {
     Packets<Real> packets;
     for (int i = 0; i < static_cast<int>(packets.size()); ++i) packets[i].pixels = {*this, item + i * kLanes<Real>};
     typename Obstacles<Real>::Lists lists;
-    Group<Real> group{.obstacles = Obstacles<Real>(lists)};
-    int rays = 0;
+    LightGroup<Real> group(lists);
+    int64_t rays = 0;
     const int slice_count = kFiltered ? slices : 1;
     const int nodes_per_slice = divide_up(world.lights.node_count, slice_count);
     for (int place = 0; place < batch_size * slice_count; ++place) {
@@ -111,11 +82,12 @@ struct SumLights : LightSumJob {
         if (!kPlain) bounds.include(s.ray_along(-s.geometric_normal).origin, packet.transmits());
       }
       const Box<float> ray_origins = bounds.box();
-      const int first_node = place % slice_count * nodes_per_slice;
+      // A slice takes an aligned run of the Sobol points, which is stratified by itself.
+      const int first_node = place / batch_size * nodes_per_slice;
       const int end_node = min(first_node + nodes_per_slice, world.lights.node_count);
-      for (int node = first_node; !ray_origins.empty() && fill_group(packets, node, end_node, group);) {
-        find_obstacles(ray_origins, group);
-        for (Packet<Real>& packet : packets) add_group(packet, group, place / slice_count, rays);
+      for (int node = first_node; !ray_origins.empty() && group.fill(world, packets, node, end_node);) {
+        group.find_obstacles(world, ray_origins);
+        for (Packet<Real>& packet : packets) add_group(packet, group, place % batch_size, rays);
       }
       for (const Packet<Real>& packet : packets) {
         packet.pixels.add(kDirectDiffuse, packet.light.total.diffuse);
@@ -127,7 +99,7 @@ struct SumLights : LightSumJob {
   }
 
   template <class Real>
-  LP_HD void find_surface(Packet<Real>& packet, int place, int& rays) const {
+  LP_HD void find_surface(Packet<Real>& packet, int place, int64_t& rays) const {
     const PixelLanes<Real>& pixels = packet.pixels;
     SobolSampler<Real> sampler(mix_bits(pixels.seed), static_cast<uint32_t>(place));
     const Vec2<Real> jitter = kFiltered ? sample_filter(filter, sampler.next_2d()) : Vec2<Real>{};
@@ -145,69 +117,24 @@ struct SumLights : LightSumJob {
     pixels.add_surface(vertex.hits.found(), vertex.point);
   }
 
-  // With the next lights in the tree, from `node` on, that may reach the packets. False if there are none.
   template <class Real>
-  LP_HD bool fill_group(const Packets<Real>& packets, int& node, int end_node, Group<Real>& group) const {
-    // Testing so small a subtree costs more than it saves.
-    constexpr int kFewNodes = 7;
-    const auto reaches = [&](auto may_reach_packet) {
-      for (const Packet<Real>& packet : packets) {
-        if (team_bits(may_reach_packet(packet)) != 0) return true;
-      }
-      return false;
-    };
-    for (group.count = 0; group.count < kTeamSize<Real> && node < end_node;) {
-      const LightNode& here = world.lights.nodes[node];
-      const bool is_entered =
-          here.next - node <= kFewNodes || reaches([&](const Packet<Real>& packet) {
-            return packet.surface.channels != 0U && here.may_reach(packet.surface, packet.transmits());
-          });
-      node = is_entered ? node + 1 : here.next;
-      if (!here.is_leaf()) continue;
-      const Light& light = world.scene().lights[here.item];
-      if (reaches([&](const Packet<Real>& packet) { return may_shine_on(light, packet.surface, packet.transmits()); }))
-        write_member(group.lights, group.count++, here.item);
-    }
-    return group.count > 0;
-  }
-
-  template <class Real>
-  LP_HD void find_obstacles(const Box<float>& ray_origins, Group<Real>& group) const {
-    Shaft<Real> shaft{ray_origins.centre(),
-                      ray_origins.size() * (0.5f + 0x1p-22f) + abs(ray_origins.centre()) * 0x1p-23f};
-    Bits<Real> is_member = 0U;
-    for (int member = 0; member < group.count && world.solid.bvh.exists(); ++member) write_member(is_member, member, 1);
-    Real has_shaft = 0.0f;
-    for_each_lane<Real>(is_member != 0U, [&](int lane) {
-      const Light& light = world.scene().lights[get_lane<uint32_t>(group.lights, lane)];
-      set_lane(shaft.end, lane, light.position);
-      set_lane(shaft.end_half_size, lane, (kPlain ? Float3() : light.half_extent_m()) + abs(light.mounting));
-      set_lane(has_shaft, lane, light.casts_shadows && light.shape != LightShape::kDirectional ? 1.0f : 0.0f);
-    });
-    // A shadow ray stops a little short of its light, and is aimed to within rounding.
-    const Real length_m = length(abs(shaft.end - shaft.start) + shaft.end_half_size + shaft.start_half_size);
-    shaft.end_half_size += Vec3<Real>(0x1p-14f * length_m) + abs(shaft.end) * 0x1p-20f;
-    group.obstacles.find(world.solid.bvh, world.scene(), shaft, has_shaft > 0.0f);
-  }
-
-  template <class Real>
-  LP_HD void add_group(Packet<Real>& packet, const Group<Real>& group, int sample, int& rays) const {
+  LP_HD void add_group(Packet<Real>& packet, const LightGroup<Real>& group, int sample, int64_t& rays) const {
     const PixelLanes<Real>& pixels = packet.pixels;
     const Surface<Real>& surface = packet.surface;
     const Bsdf<Real> bsdf(surface, !kPlain && any(surface.is_layered()));
     LightSumSample<Real> choices;
     int drawn = kNone;
-    for (int member = 0; member < group.count; ++member) {
-      const uint32_t obstacle_count = group.obstacles.count(member);
+    for (int member = 0; member < group.count(); ++member) {
+      const uint32_t obstacle_count = group.obstacles().count(member);
       if (obstacle_count == Obstacles<Real>::kCutOff) continue;
       const auto shadow = [&](const Ray<Real>& ray, Mask<Real> active) {
         rays += count_set(active);
         const Mask<Real> blocked = obstacle_count == Obstacles<Real>::kTooMany
                                        ? world.solid.occluded<true>(ray, active)
-                                       : group.obstacles.occlude(world.solid, member, ray, active);
+                                       : group.obstacles().occlude(world.solid, member, ray, active);
         return sheer_transmittance<kFiltered, true>(world, ray, active && !blocked);
       };
-      const auto index = static_cast<int>(read_member(group.lights, member));
+      const auto index = group.light(member);
       const Light& light = world.scene().lights[index];
       const Mask<Real> reached = may_reach(light, surface, packet.transmits());
       if (team_bits(reached) == 0) continue;

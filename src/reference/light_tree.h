@@ -1,6 +1,6 @@
 // A hierarchy of emitters, for visiting all that may reach a packet, or for picking one by its likely contribution.
 //
-// The importance follows Conty Estevez and Kulla 2018, "Importance Sampling of Many Lights with Adaptive Tree
+// The importance starts from Conty Estevez and Kulla 2018, "Importance Sampling of Many Lights with Adaptive Tree
 // Splitting".
 #pragma once
 
@@ -81,12 +81,16 @@ LP_HD Real importance(const LightNodes<Real>& node, const Receiver<Real>& receiv
   const SinCos<Real> subtended{sin_subtended, safe_sqrt(1.0f - square(sin_subtended))};
   const SinCos<Real> off_axis = from_cosine(-dot(node.axis, offset) * inverse_distance);
   const Real emitted = angle_beyond(angle_beyond(off_axis, from_cosine(node.cos_spread)), subtended).cos;
+  const Real sent = select(inside, Real(1), select(emitted < node.cos_emission, Real(0), emitted));
+
+  // The rest are estimates, where bounds would flatten the odds among the nearest nodes, and leave their lights as
+  // fireflies.
+  constexpr float kCoreShare = 0.02f;
+  const Real inverse_soft_distance = rsqrt(length_squared(offset) + kCoreShare * radius_squared);
+  const Real height = mean_above_zero(dot(receiver.normal, offset), dot(abs(receiver.normal), half_size));
   const Real received =
-      select(length_squared(receiver.normal) > 0.0f,
-             angle_beyond(from_cosine(dot(receiver.normal, offset) * inverse_distance), subtended).cos, Real(1));
-  const Real facing =
-      select(inside, Real(1), select(emitted < node.cos_emission, Real(0), emitted * max(received, 0.0f)));
-  return select(in_range, node.intensity * facing * square(inverse_distance), Real(0));
+      select(length_squared(receiver.normal) > 0.0f, min(height * inverse_soft_distance, 1.0f), Real(1));
+  return select(in_range, node.intensity * sent * received * square(inverse_soft_distance), Real(0));
 }
 
 struct LightTreeView {

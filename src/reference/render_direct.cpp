@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "device/veil_storage.h"
+#include "reference/light_sum.h"
 #include "reference/render.h"
 #include "reference/sampling.h"
 #include "reference/veil_sum.h"

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "device/veil.h"
-#include "reference/light_sum.h"
+#include "reference/batch_job.h"
+#include "reference/light_sum_sample.h"
 #include "shading/light_in_air.h"
 
 namespace lightproof {

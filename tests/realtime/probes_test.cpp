@@ -56,7 +56,7 @@ TEST_P(Probes, VoxelsEncloseAClosedMesh) {
   const Scene scene = parse_scene("test.json", R"({"camera": {"position": [0, 0, 0], "direction": [0, 0, -1]},
     "objects": [{"shape": "sphere", "scale": 3, "rotation": [10, 20, 30]}]})");
   const DeviceScene on_device(device(), scene);
-  probes::VoxelScene voxels(on_device, {Float3(-2), probes::Int3(40), 0.1f});
+  probes::VoxelScene voxels(on_device, {Float3(-2), Int3(40), 0.1f});
   voxels.refresh(voxels.bounds());
   probes::VoxelsView view = voxels.view();
   std::vector<uint8_t> filled = download(device(), view.filled, view.lattice.count());

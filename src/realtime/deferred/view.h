@@ -57,7 +57,7 @@ struct DeferredView {
   bool has_history = false;
 
   DemodulatedTexel* shaded = nullptr;
-  const DemodulatedTexel* previous = nullptr;
+  DemodulatedTexel* previous = nullptr;  // free for other uses once the frame is filtered
   const HistoryState* previous_state = nullptr;
   DemodulatedTexel* accumulated = nullptr;
   HistoryState* state = nullptr;

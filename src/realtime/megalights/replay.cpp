@@ -59,7 +59,6 @@ void Replay::climb(const Visit& visit) {
   climb_by_sampling(all, visit);
   // At full resolution these are the largest buffers of a study, so they make way for whatever comes next.
   samples_ = {};
-  shaded_ = {};
 
   // The filters change nothing before them, so the rest is there in the frame's own buffers.
   const std::vector<double> by_light = frame_tally_.take(pixel_count());
@@ -138,8 +137,7 @@ FrameView Replay::variant(const Configuration& settings) {
   frame.counters = nullptr;
   frame.tile_results = nullptr;
   frame.tally = variant_tally_.view();
-  if (shaded_.size() == 0) scene_->device().allocate(shaded_, frame.gbuffer.tiling.padded_count());
-  frame.shaded = shaded_.data();
+  frame.shaded = frame.previous;
   samples_.provide(scene_->device(), frame);
   return frame;
 }

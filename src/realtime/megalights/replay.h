@@ -26,7 +26,7 @@ class Replay final : public FrameReplay {
 
   void climb_in_expectation(const std::vector<Cause>& causes, const Visit& visit);
   void climb_by_sampling(const std::vector<Cause>& causes, const Visit& visit);
-  // The frame under `settings` and exact shadows, in buffers of the replay's own.
+  // The frame under `settings` and exact shadows, in buffers that the frame does not need.
   FrameView variant(const Configuration& settings);
   std::span<const float> luminance_of(const FrameView& frame, DemodulatedTexel* lighting, const float* extra);
   double pixel_count() const { return static_cast<double>(plane_.size()); }
@@ -40,7 +40,6 @@ class Replay final : public FrameReplay {
   WorldStorage world_;
   Tally frame_tally_, variant_tally_, losses_;
   SampleBuffers samples_;
-  Buffer<DemodulatedTexel> shaded_;
 
   Buffer<float> plane_, outside_pool_, expected_planes_;
   std::vector<float> luminance_;

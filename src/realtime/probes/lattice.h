@@ -5,8 +5,6 @@
 
 namespace lightproof::probes {
 
-using Int3 = Vec3<int>;
-
 LP_HD Int3 floor_of(const Float3& v) {
   const auto whole = [](float x) { return static_cast<int>(floor(clamp(x, -1e9f, 1e9f))); };
   return {whole(v.x), whole(v.y), whole(v.z)};

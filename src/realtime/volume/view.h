@@ -14,8 +14,6 @@ struct VolumeSettings {
   int samples_per_voxel, fog_uses_froxels, slices, downsamples, history_frames, layers_use_froxels;
 };
 
-using Int3 = Vec3<int>;
-
 // A place in the volume is in voxels, from its first corner.
 struct FroxelShape {
   static constexpr float kNearM = 0.5f;
