@@ -10,11 +10,28 @@ LP_HD float trust_from_confidence(float confidence) { return saturate((confidenc
 
 struct Neighbourhood {
   Float4 sum, sum_of_squares;
+};
 
-  LP_HD void add(const Float4& value) {
-    sum = sum + value;
-    sum_of_squares = sum_of_squares + value * value;
+// Both lobes' sums, as flat arrays so that a core adds a whole texel at once.
+class TexelSums {
+ public:
+  LP_HD void add(DemodulatedTexel texel) {
+    const auto values = std::bit_cast<Floats>(texel);
+    LP_UNROLL
+    for (size_t i = 0; i < values.size(); ++i) {
+      sum_[i] += values[i];
+      sum_of_squares_[i] += square(values[i]);
+    }
   }
+
+  LP_HD Neighbourhood of(Float4 DemodulatedTexel::* lobe) const {
+    return {std::bit_cast<DemodulatedTexel>(sum_).*lobe, std::bit_cast<DemodulatedTexel>(sum_of_squares_).*lobe};
+  }
+
+ private:
+  using Floats = std::array<float, 8>;
+
+  Floats sum_{}, sum_of_squares_{};
 };
 
 // Kernel, for each pixel. With the filter off it keeps no history, but still feeds the spatial filter.
@@ -29,8 +46,7 @@ struct AccumulateFrames : DeferredView {
   LP_HD void operator()(int index) const {
     if (!gbuffer.has_surface(index)) return;
     const Int2 pixel = gbuffer.tiling.pixel(index);
-    Neighbourhood diffuse;
-    Neighbourhood specular;
+    TexelSums sums;
     // Pixels without a surface hold zeros, and are not counted. Beyond the image, the edge repeats.
     std::array<int, 5> columns{};
     LP_UNROLL
@@ -38,12 +54,10 @@ struct AccumulateFrames : DeferredView {
     for (int dy = -2; dy <= 2; ++dy) {
       const DemodulatedTexel* row = shaded + gbuffer.tiling.row_part(clamp(pixel.y + dy, 0, gbuffer.tiling.size.y - 1));
       LP_UNROLL
-      for (const int column : columns) {
-        const DemodulatedTexel neighbour = row[column];
-        diffuse.add(neighbour.diffuse);
-        specular.add(neighbour.specular);
-      }
+      for (const int column : columns) sums.add(row[column]);
     }
+    const Neighbourhood diffuse = sums.of(&DemodulatedTexel::diffuse);
+    const Neighbourhood specular = sums.of(&DemodulatedTexel::specular);
     const float share = 1 / diffuse.sum.w;
 
     const DemodulatedTexel now = shaded[index];
