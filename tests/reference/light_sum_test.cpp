@@ -57,7 +57,7 @@ TEST_P(LightSum, ShaftsLeaveTheImageAsEmbreeAloneGivesIt) {
 }
 
 TEST_P(LightSum, SlicesTakeEveryLightOnce) {
-  FloorRig rig{.lights = R"({"type": "point", "position": [-2, 1, -2], "intensity": 1,
+  const FloorRig rig{.lights = R"({"type": "point", "position": [-2, 1, -2], "intensity": 1,
                              "array": {"count": [11, 1, 11], "step": [0.4, 0, 0.4]}})"};
   ASSERT_EQ(SumLights<Sum::kFiltered>::slices_for(121), 8);
   const Render render = paths(device(), rig.scene(),

@@ -75,11 +75,14 @@ struct FilterAndCompose : DeferredView {
 };
 
 // Kernel, for each pixel: the same, to a plane of luminance. See write_luminance().
-struct ComposeLuminance : FilterAndCompose {
+struct ComposeLuminance {
+  FilterAndCompose filter;
   const float* extra = nullptr;
   float* plane = nullptr;
 
-  LP_HD void operator()(int index) const { write_luminance(gbuffer, index, radiance(index), extra, plane); }
+  LP_HD void operator()(int index) const {
+    write_luminance(filter.gbuffer, index, filter.radiance(index), extra, plane);
+  }
 };
 
 }  // namespace lightproof

@@ -147,8 +147,8 @@ std::span<const float> Replay::luminance_of(const FrameView& frame, DemodulatedT
   const int count = frame.gbuffer.tiling.padded_count();
   if (lighting != nullptr) {
     ComposeLuminance compose{{frame}, extra, plane_.data()};
-    compose.shared.spatial = 0;
-    compose.accumulated = lighting;
+    compose.filter.shared.spatial = 0;
+    compose.filter.accumulated = lighting;
     scene_->device().launch(count, compose);
   } else {
     scene_->device().launch(count, WriteLuminance{frame.gbuffer, frame.lit, plane_.data()});
