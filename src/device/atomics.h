@@ -8,15 +8,6 @@
 
 namespace lightproof {
 
-// Gives the value from before.
-LP_HD int atomic_add(int& target, int amount) {
-#ifdef __CUDA_ARCH__
-  return atomicAdd(&target, amount);
-#else
-  return std::atomic_ref(target).fetch_add(amount, std::memory_order_relaxed);
-#endif
-}
-
 // Gives a place in a list of so many. Neighbouring threads that join the same list get neighbouring places.
 LP_HD int take_place(int& count) {
 #ifdef __CUDA_ARCH__
@@ -24,7 +15,7 @@ LP_HD int take_place(int& count) {
   const int before_me = __popc(peers & ((1U << threadIdx.x % 32) - 1));
   return __shfl_sync(peers, before_me == 0 ? atomicAdd(&count, __popc(peers)) : 0, __ffs(peers) - 1) + before_me;
 #else
-  return atomic_add(count, 1);
+  return std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed);
 #endif
 }
 

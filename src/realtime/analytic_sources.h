@@ -39,7 +39,8 @@ class AnalyticSphere {
   }
 
   LP_HD Vec3<Real> irradiance(const Vec3<Real>& normal) const {
-    return Vec3<Real>(falloff_ * cosine_over_cap(dot(normal, direction_), sine_));
+    // The mean clamped cosine over the cap: exact above the horizon, and a parabola while it sets.
+    return Vec3<Real>(falloff_ * mean_above_zero(dot(normal, direction_), sine_));
   }
   LP_HD Vec3<Real> highlight(const GlossyLayer<Real>& layer) const {
     return sphere_highlight(layer, direction_, sine_) * falloff_;

@@ -10,7 +10,6 @@ LP_KERNEL(FillGBuffer);
 LP_KERNEL(VeilEmission);
 LP_KERNEL(CopyChannel);
 LP_KERNEL(WriteLuminance);
-
 LP_KERNEL(MeasureTileDepths);
 LP_KERNEL(BoundLights);
 LP_KERNEL(CullToRows);

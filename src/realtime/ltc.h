@@ -86,18 +86,11 @@ struct Parallelogram {
   }
 };
 
-// The mean clamped cosine over a cap whose half angle has the given sine: exact above the horizon, and a parabola
-// while the cap sets.
-template <class Real>
-LP_HD Real cosine_over_cap(Real cosine, Real sine) {
-  return mean_above_zero(cosine, sine);
-}
-
 // A polygon is clipped at the horizon as the sphere with the same vector form factor would be (Hill and Heitz 2016).
 template <class Real>
 LP_HD Real clipped_form_factor(const Vec3<Real>& vector, Real along_normal) {
   const Real size = max(length(vector), kTiny);
-  return size * cosine_over_cap(along_normal / size, sqrt(size));
+  return size * mean_above_zero(along_normal / size, sqrt(size));
 }
 
 }  // namespace lightproof

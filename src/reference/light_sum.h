@@ -5,8 +5,8 @@
 #include "device/tally.h"
 #include "reference/batch_job.h"
 #include "reference/batch_plan.h"
-#include "reference/light_group.h"
 #include "reference/light_sum_sample.h"
+#include "reference/nearby_lights.h"
 
 namespace lightproof {
 
@@ -69,7 +69,7 @@ struct SumLights : LightSumJob {
     Packets<Real> packets;
     for (int i = 0; i < static_cast<int>(packets.size()); ++i) packets[i].pixels = {*this, item + i * kLanes<Real>};
     typename Obstacles<Real>::Lists lists;
-    LightGroup<Real> group(lists);
+    NearbyLights<Real> nearby(lists);
     int64_t rays = 0;
     const int slice_count = kFiltered ? slices : 1;
     const int nodes_per_slice = divide_up(world.lights.node_count, slice_count);
@@ -85,9 +85,9 @@ struct SumLights : LightSumJob {
       // A slice takes an aligned run of the Sobol points, which is stratified by itself.
       const int first_node = place / batch_size * nodes_per_slice;
       const int end_node = min(first_node + nodes_per_slice, world.lights.node_count);
-      for (int node = first_node; !ray_origins.empty() && group.fill(world, packets, node, end_node);) {
-        group.find_obstacles(world, ray_origins);
-        for (Packet<Real>& packet : packets) add_group(packet, group, place % batch_size, rays);
+      for (int node = first_node; !ray_origins.empty() && nearby.fill(world, packets, node, end_node);) {
+        nearby.find_obstacles(world, ray_origins);
+        for (Packet<Real>& packet : packets) add_lights(packet, nearby, place % batch_size, rays);
       }
       for (const Packet<Real>& packet : packets) {
         packet.pixels.add(kDirectDiffuse, packet.light.total.diffuse);
@@ -118,23 +118,23 @@ struct SumLights : LightSumJob {
   }
 
   template <class Real>
-  LP_HD void add_group(Packet<Real>& packet, const LightGroup<Real>& group, int sample, int64_t& rays) const {
+  LP_HD void add_lights(Packet<Real>& packet, const NearbyLights<Real>& nearby, int sample, int64_t& rays) const {
     const PixelLanes<Real>& pixels = packet.pixels;
     const Surface<Real>& surface = packet.surface;
     const Bsdf<Real> bsdf(surface, !kPlain && any(surface.is_layered()));
     LightSumSample<Real> choices;
     int drawn = kNone;
-    for (int member = 0; member < group.count(); ++member) {
-      const uint32_t obstacle_count = group.obstacles().count(member);
+    for (int member = 0; member < nearby.count(); ++member) {
+      const uint32_t obstacle_count = nearby.obstacles().count(member);
       if (obstacle_count == Obstacles<Real>::kCutOff) continue;
       const auto shadow = [&](const Ray<Real>& ray, Mask<Real> active) {
         rays += count_set(active);
         const Mask<Real> blocked = obstacle_count == Obstacles<Real>::kTooMany
                                        ? world.solid.occluded<true>(ray, active)
-                                       : group.obstacles().occlude(world.solid, member, ray, active);
+                                       : nearby.obstacles().occlude(world.solid, member, ray, active);
         return sheer_transmittance<kFiltered, true>(world, ray, active && !blocked);
       };
-      const auto index = group.light(member);
+      const auto index = nearby.light(member);
       const Light& light = world.scene().lights[index];
       const Mask<Real> reached = may_reach(light, surface, packet.transmits());
       if (team_bits(reached) == 0) continue;

@@ -36,7 +36,6 @@ Replay::Replay(const DeviceScene& scene, const Accelerator& opaque_pass, const F
       luminance_(frame.gbuffer.tiling.pixel_count()) {
   const Device& device = scene.device();
   world_.select_lights(LightSubset::kAll);
-
   device.allocate(plane_, luminance_.size());
   device.allocate(outside_pool_, luminance_.size());
   device.allocate(expected_planes_, (kExpectedRungs + 1) * luminance_.size());

@@ -40,7 +40,6 @@ class Replay final : public FrameReplay {
   WorldStorage world_;
   Tally frame_tally_, variant_tally_, losses_;
   SampleBuffers samples_;
-
   Buffer<float> plane_, outside_pool_, expected_planes_;
   std::vector<float> luminance_;
   std::vector<double> expected_losses_;  // empty until the first expectation is found

@@ -73,14 +73,12 @@ LP_HD Weighing<Real> weigh_light(const FrameView& frame, const Light& light, con
                                  const LtcLobes<Real>& ltc, Mask<Real> active, float cull_threshold) {
   const Surface<Real>& surface = bsdf.surface;
   Weighing<Real> result;
-  // A GPU reads what it needs of a copy in one go, and has sifted out most of the lights that would end here.
-  const std::conditional_t<kLanes<Real> == 1, Light, const Light&> at_hand = light;
-  active = active && may_reach(at_hand, surface, Has::kLayers ? surface.transmits() : Mask<Real>(false));
-  if (kLanes<Real> > 1 && !any(active)) return result;
+  active = active && may_reach(light, surface, Has::kLayers ? surface.transmits() : Mask<Real>(false));
+  if (!any(active)) return result;
 
-  const LightOffset<Real> offset(at_hand, surface.position);
-  const Real attenuated = attenuation(at_hand, offset);
-  result.brightness = exposed_brightness(frame, at_hand, offset, attenuated);
+  const LightOffset<Real> offset(light, surface.position);
+  const Real attenuated = attenuation(light, offset);
+  result.brightness = exposed_brightness(frame, light, offset, attenuated);
   result.bright_enough = active && result.brightness > cull_threshold;
   if (!any(result.bright_enough)) return result;
 

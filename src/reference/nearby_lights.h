@@ -9,9 +9,9 @@
 namespace lightproof {
 
 template <class Real>
-class LightGroup {
+class NearbyLights {
  public:
-  LP_HD explicit LightGroup(typename Obstacles<Real>::Lists& lists) : obstacles_(lists) {}
+  LP_HD explicit NearbyLights(typename Obstacles<Real>::Lists& lists) : obstacles_(lists) {}
 
   // With the next lights in the tree, from `node` on, that may reach any of the packets. False if there are none.
   template <class Packets>
