@@ -17,7 +17,30 @@ struct Candidate {
 // Below this, an error is not worth anyone's time.
 constexpr double kSlight = 0.005;
 
-double noise_of(const ErrorStatistics& errors) { return errors.relative_noise.value_or(RmsError()).value; }
+// The worst twentieth counts for less than the typical pixel, since it is a smaller part of the picture.
+constexpr double kWorstWeight = 0.25;
+
+double weighed_noise(const ErrorStatistics& errors) {
+  const Quantiles noise = errors.typical.value_or(TypicalErrors()).noise.value_or(Quantiles());
+  return noise.median + kWorstWeight * noise.p95;
+}
+
+// A figure that advice is judged by. A frame's time is none, since it wavers by more than most advice changes it.
+struct Yardstick {
+  const char* figure;
+  double least_change;  // that is more than a few runs' noise, and worth a mention
+  double weight;        // of a change in an error, or of the relative change in a cost
+  bool is_cost = false;
+};
+constexpr std::array<Yardstick, 9> kYardsticks{{{"abs_energy_bias", 0.005, 1},
+                                                {"typical_bias", 0.005, 1},
+                                                {"typical_bias_p95", 0.02, kWorstWeight},
+                                                {"typical_noise", 0.002, 1},
+                                                {"typical_noise_p95", 0.005, kWorstWeight},
+                                                {"visible_share", 0.01, 0.25},
+                                                {"flip", 0.003, 0.25},
+                                                {"rays", 0.01, 0.05, true},
+                                                {"lights_weighted", 0.1, 0.05, true}}};
 
 template <class IsAtFault>
 Candidate content_fault(std::span<const LightBlame> lights, double noise, Proposal proposal, IsAtFault is_at_fault) {
@@ -67,16 +90,11 @@ std::vector<Candidate> content_faults(std::span<const LightBlame> lights, double
   return faults;
 }
 
-// The share by which a figure fell, if it was large enough to care about.
-double improvement(double before, double after) {
-  return (abs(before) - abs(after)) / (max(abs(before), abs(after)) + 2 * kSlight);
-}
-
 }  // namespace
 
 std::vector<Proposal> propose(const ErrorStatistics& errors, const Ledger& ledger, std::span<const LightBlame> lights,
                               const BroadRemedies& broad) {
-  const double noise = noise_of(errors);
+  const double noise = weighed_noise(errors);
   std::vector<Candidate> candidates = content_faults(lights, noise);
   const auto add = [&](double stake, const std::string& problem, const Remedy& remedy) {
     if (!remedy.assignments.empty()) candidates.push_back({stake, {problem, remedy.title, remedy.assignments}});
@@ -84,12 +102,14 @@ std::vector<Proposal> propose(const ErrorStatistics& errors, const Ledger& ledge
   std::vector<double> losses;
   for (const LedgerEntry& entry : ledger.entries) {
     if (!entry.cause.is_on || entry.cause.remedy.assignments.empty()) continue;
-    if (!entry.cause.is_filter && entry.share.high < -kSlight) losses.push_back(-entry.share.value);
-    // Light that is lost matters more than light that is moved, whose figure a few pixels can sway.
-    const double surely = max(max(entry.share.low, -entry.share.high), 0.0);
-    add(surely + 0.1 * entry.least_unsigned_error, entry.cause.name, entry.cause.remedy);
+    if (!entry.cause.is_filter && entry.share.high < 0 && entry.share.value < -kSlight)
+      losses.push_back(-entry.share.value);
+    // Light that is lost matters more than light that is moved. An interval's end would make the order depend on the
+    // number of runs.
+    const bool is_sure = entry.share.low > 0 || entry.share.high < 0;
+    add((is_sure ? abs(entry.share.value) : 0) + 0.1 * entry.bounded_error, entry.cause.name, entry.cause.remedy);
   }
-  add(0.1 * noise, "noise", broad.for_noise);
+  add(0.25 * noise, "noise", broad.for_noise);
   if (losses.size() > 1) add(std::accumulate(losses.begin(), losses.end(), 0.0), "darkness", broad.for_darkness);
 
   std::ranges::stable_sort(candidates, std::greater(), &Candidate::stake);
@@ -98,6 +118,24 @@ std::vector<Proposal> propose(const ErrorStatistics& errors, const Ledger& ledge
     if (candidate.stake > kSlight) proposals.push_back(std::move(candidate.proposal));
   }
   return proposals;
+}
+
+void weigh_advice(const Outcome& before, Advice& advice) {
+  const auto margin = [](const Outcome& outcome) {
+    return outcome.errors.energy_bias.high - outcome.errors.energy_bias.value;
+  };
+  for (const auto& [name, least_change, weight, is_cost] : kYardsticks) {
+    const OutcomeFigure& figure = *find_figure(name);
+    const double was = figure.of(before);
+    const double fall = was - figure.of(advice.after);
+    const double doubt = figure.name == "abs_energy_bias" ? max(margin(before), margin(advice.after)) : 0;
+    if (abs(fall) <= std::max({0.1 * was, least_change, doubt})) continue;
+    (fall > 0 ? advice.better : advice.worse).push_back(figure.name);
+    // Whether a better picture is worth more rays is for the user to say.
+    advice.gain += weight * (is_cost ? max(fall, 0.0) / max(was, least_change) : fall);
+  }
+  // A slight gain would come and go with the seed, and putting the lights out is no help.
+  if (advice.gain < kSlight || advice.truth_change.value_or(0) <= -0.1) advice.gain = min(advice.gain, 0.0);
 }
 
 Advice try_out(const Proposal& proposal, const Experiment& experiment, const Image& truth,
@@ -115,21 +153,12 @@ Advice try_out(const Proposal& proposal, const Experiment& experiment, const Ima
     });
     // Other lights have another truth.
     const Image edited = experiment.rough_truth(experiment.schedule.seed, before.errors.reference_error.value_or(0));
-    if (mean_luminance(edited) > 0) advice.after = run_trial(experiment, edited, {}, kAdviceRuns, progress);
-    advice.truth_change = mean_luminance(edited) / mean_luminance(truth) - 1;
+    const double light = mean_reflected_luminance(edited);
+    if (light > 0) advice.after = run_trial(experiment, edited, {}, kAdviceRuns, progress);
+    advice.truth_change = light / mean_reflected_luminance(truth) - 1;
     edit_lights({});
   }
-  const ErrorStatistics& after = advice.after.errors;
-
-  const std::array changes{improvement(before.errors.energy_bias.value, after.energy_bias.value),
-                           improvement(before.errors.relative_error, after.relative_error),
-                           improvement(before.flip, advice.after.flip)};
-  const double saving = max(improvement(before.rays, advice.after.rays),
-                            improvement(before.lights_weighted, advice.after.lights_weighted));
-  // Something must get better by a tenth, and not by putting the lights out.
-  const bool counts = max(std::ranges::max(changes), saving) > 0.1 && advice.truth_change.value_or(0) > -0.1;
-  advice.gain = changes[0] + changes[1] + changes[2] + 0.5 * max(saving, 0.0);
-  if (!counts) advice.gain = min(advice.gain, 0.0);
+  weigh_advice(before, advice);
   return advice;
 }
 

@@ -7,7 +7,7 @@
 namespace lightproof {
 
 // Each piece of advice is tried for this many runs.
-inline constexpr int kAdviceRuns = 3;
+inline constexpr int kAdviceRuns = 4;
 
 // What a piece of advice would change.
 struct Proposal {
@@ -22,13 +22,17 @@ struct Proposal {
 struct Advice {
   Proposal proposal;
   Outcome after;
-  std::optional<double> truth_change;  // in total luminance, if it edits lights
-  double gain = 0;                     // how much it helps, less what it harms; above 0 if it is worth taking
+  std::optional<double> truth_change;      // in total luminance, if it edits lights
+  std::vector<std::string> better, worse;  // the names of the figures that it clearly moves
+  double gain = 0;                         // how much it helps, less what it harms; above 0 if it is worth taking
 };
 
 // Those that seem to matter most come first.
 std::vector<Proposal> propose(const ErrorStatistics& errors, const Ledger& ledger, std::span<const LightBlame> lights,
                               const BroadRemedies& broad);
+
+// Fills in which figures moved, and the gain. `before` is the outcome of the same runs with no change.
+void weigh_advice(const Outcome& before, Advice& advice);
 
 // `before` is the outcome of the same runs with no change.
 Advice try_out(const Proposal& proposal, const Experiment& experiment, const Image& truth,

@@ -6,7 +6,7 @@
 namespace lightproof {
 
 struct LightBlame {
-  // These two are shares of the reference's total luminance.
+  // These two are shares of the reference's total reflected luminance.
   double true_share = 0;
   Estimate energy_lost;    // before the filters; negative for a light that comes out too bright
   std::string main_cause;  // of that; empty if the loss could be noise

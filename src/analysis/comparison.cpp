@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "analysis/emission.h"
 #include "analysis/significance.h"
 
 namespace lightproof {
@@ -36,7 +37,7 @@ void Comparator::add_run(const Image& run) {
 Comparison Comparator::judge(const Device& device, const Image& test, std::optional<double> ev100) const {
   const Signal signal(test);
   Comparison result{.runs = max(static_cast<int>(signal.run_means.size()), 1),
-                    .errors = measure_errors(luminance_, signal, spread_.result()),
+                    .errors = measure_all_errors(luminance_, signal, spread_.result()),
                     .maps = Image(test.size())};
   Metrics metrics = measure_metrics(device, *reference_, luminance_, test.beauty(), ev100);
   result.metrics = metrics.figures;
@@ -45,16 +46,29 @@ Comparison Comparator::judge(const Device& device, const Image& test, std::optio
     result.single_run_metrics = metrics.figures;
   }
   result.maps.set_channel(map_channel::kFlip, std::move(metrics.flip_map));
+  result.few_pixels = find_few_pixels(luminance_, signal);
+  // The tone curve is within a twentieth of white from here on.
+  constexpr double kBlownOut = 3;
+  result.few_pixels_are_blown_out =
+      ev100 && result.few_pixels && result.few_pixels->luminance > kBlownOut * std::exp2(*ev100);
+  result.worst_hundredths_share = worst_hundredths_share(luminance_, signal);
+  if (const double emitted = mean_emission(*reference_); emitted > 0) {
+    result.emitted_share = emitted / (emitted + luminance_.mean);
+    result.emission_bias = mean_emission(test) / emitted - 1;
+  }
   add_slices(test, signal, result);
   add_maps(test, signal, result);
   return result;
 }
 
 void Comparator::add_slices(const Image& test, const Signal& test_luminance, Comparison& result) const {
-  const auto slice = [&](const std::string& name, const Signal& truth, const Signal& signal) {
+  const auto slice = [&](const std::string& name, const Signal& truth, const Signal& signal,
+                         const std::optional<TypicalErrors>& typical) {
     if (truth.mean <= 0) return Slice{name};
     const double share_of_pixels = static_cast<double>(truth.value.size()) / static_cast<double>(test.pixel_count());
-    return Slice{name, measure_errors(truth, signal), share_of_pixels * truth.mean / luminance_.mean};
+    ErrorStatistics errors = measure_errors(truth, signal);
+    errors.typical = typical;
+    return Slice{name, errors, share_of_pixels * truth.mean / luminance_.mean};
   };
   for (const Component& component : components().subspan(1)) {
     if (!component.is_in(*reference_) || !component.is_in(test)) continue;
@@ -62,12 +76,14 @@ void Comparator::add_slices(const Image& test, const Signal& test_luminance, Com
     const Signal signal(test, component);
     // Without the reference's variance in a lobe, its noise there would pass for bias.
     if (truth.variance.empty() != luminance_.variance.empty()) continue;
-    (component.layer.empty() ? result.channels : result.lobes).push_back(slice(component.name, truth, signal));
+    (component.layer.empty() ? result.channels : result.lobes)
+        .push_back(slice(component.name, truth, signal, measure_typical(truth, signal)));
   }
   for (size_t r = 0; r < regions_.size(); ++r) {
     Signal part = test_luminance.part(regions_[r].pixels);
     part.run_means = region_run_means_[r];
-    result.regions.push_back(slice(regions_[r].name, luminance_.part(regions_[r].pixels), part));
+    result.regions.push_back(slice(regions_[r].name, luminance_.part(regions_[r].pixels), part,
+                                   measure_typical(luminance_, test_luminance, regions_[r].pixels)));
   }
 }
 

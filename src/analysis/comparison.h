@@ -1,6 +1,7 @@
 // All that can be said of a test image against a reference.
 #pragma once
 
+#include "analysis/few_pixels.h"
 #include "analysis/metrics.h"
 #include "analysis/statistics.h"
 
@@ -15,7 +16,7 @@ struct Region {
 struct Slice {
   std::string name;
   std::optional<ErrorStatistics> errors;
-  double share_of_light = 0;  // of the reference's luminance, for a lobe or region
+  double share_of_light = 0;  // of the reference's reflected luminance, for a lobe or region
 };
 
 struct Comparison {
@@ -25,7 +26,13 @@ struct Comparison {
   std::vector<Metric> metrics;             // of the test image, which is the mean of its runs
   std::vector<Metric> single_run_metrics;  // empty unless it is such a mean
   std::optional<double> significant_share;
-  Image maps;  // the channels below, as far as they can be known
+  double visible_share = 0;  // of one run
+  std::optional<FewPixels> few_pixels;
+  bool few_pixels_are_blown_out = false;
+  double worst_hundredths_share = 0;
+  double emitted_share = 0;             // of the reference's total luminance
+  std::optional<double> emission_bias;  // none if the reference emits nothing
+  Image maps;                           // the channels below, as far as they can be known
 };
 
 namespace map_channel {
@@ -45,7 +52,7 @@ class Comparator {
   Comparator& operator=(const Comparator&) = delete;
 
   void add_run(const Image& run);
-  // See measure_metrics() for `ev100`.
+  // See measure_metrics() for `ev100`. It leaves the visible share to a VisibleShare, which also hears of each run.
   Comparison judge(const Device& device, const Image& test, std::optional<double> ev100) const;
 
   const Signal& reference() const { return luminance_; }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "analysis/statistics.h"
+#include "analysis/visible_share.h"
 #include "realtime/simulate.h"
 
 namespace lightproof {
@@ -16,6 +17,7 @@ struct Experiment {
   std::function<std::unique_ptr<RealtimeMethod>(std::span<const std::string> assignments)> make_method;
   Progress progress = ignore_progress;
   LightKind light = LightKind::kDirect;
+  double ev100 = 0;
 
   // At the scene's present pose. The statistics allow for a truth's own error, so this serves for all but the last
   // word.
@@ -25,19 +27,36 @@ struct Experiment {
 // How one configuration fares.
 struct Outcome {
   ErrorStatistics errors;
-  double flip = 0;  // of one run
+  double flip = 0, visible_share = 0;  // of one run
   double rays = 0, lights_weighted = 0, frame_ms = 0;
   std::vector<std::string> warnings;
 };
 
+// A figure of an outcome, by its name in reports. Less is better.
+struct OutcomeFigure {
+  std::string name;
+  double (*of)(const Outcome&);
+};
+std::span<const OutcomeFigure> error_figures();
+std::span<const OutcomeFigure> cost_figures();
+// Null if it is neither an error nor a cost.
+const OutcomeFigure* find_figure(std::string_view name);
+
 // Collects a few runs of one configuration.
 class Trial {
  public:
+  // `truth` must outlive this.
+  Trial(const Experiment& experiment, const Image& truth)
+      : device_(experiment.scene->device()), truth_(&truth), visible_(device_, truth, experiment.ev100) {}
+
   void add_run(const Image& run);
-  Outcome judge(const Device& device, const Image& truth, const Simulation& simulation) const;
+  Outcome judge(const Simulation& simulation) const;
 
  private:
+  Device device_;
+  const Image* truth_;
   Moments luminance_;
+  VisibleShare visible_;
   Image first_run_;
 };
 

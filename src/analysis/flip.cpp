@@ -94,10 +94,9 @@ Buffer<float> upload_with_margins(const Device& device, const flip::Job& job, in
   return device.upload(padded);
 }
 
-}  // namespace
-
-std::vector<float> flip_map(const Device& device, Int2 size, const Planes<const float>& reference,
-                            const Planes<const float>& test, DynamicRange range) {
+// An exposure of 0 leaves out the tone curve.
+std::vector<float> worst_over_exposures(const Device& device, Int2 size, const Planes<const float>& reference,
+                                        const Planes<const float>& test, const std::vector<float>& exposures) {
   const flip::Job job{(divide_up(size.x, flip::kMargin) + 2) * flip::kMargin, size.y, make_filters(),
                       flip::color_distance(Rgb(0, 1, 0), Rgb(0, 0, 1))};
   const int count = job.row_length * job.rows;
@@ -107,7 +106,7 @@ std::vector<float> flip_map(const Device& device, Int2 size, const Planes<const 
                           device.allocate<float>(flip::kPlaneCount * job.plane_size())};
   const Buffer<float> opponent = device.allocate<float>(3 * job.plane_size());
   const Buffer<float> error = device.allocate<float>(job.plane_size());
-  for (const float exposure : range == DynamicRange::kHigh ? exposures_for(reference) : std::vector<float>{0}) {
+  for (const float exposure : exposures) {
     for (size_t i = 0; i < 2; ++i) {
       device.launch(count, flip::ToOpponent{job, images[i].data(), opponent.data(), exposure});
       device.launch(count, flip::FilterRows{job, opponent.data(), planes[i].data()});
@@ -122,6 +121,21 @@ std::vector<float> flip_map(const Device& device, Int2 size, const Planes<const 
     map.insert(map.end(), row + flip::kMargin, row + flip::kMargin + size.x);
   }
   return map;
+}
+
+}  // namespace
+
+std::vector<float> flip_map(const Device& device, Int2 size, const Planes<const float>& reference,
+                            const Planes<const float>& test, DynamicRange range) {
+  return worst_over_exposures(device, size, reference, test,
+                              range == DynamicRange::kHigh ? exposures_for(reference) : std::vector<float>{0});
+}
+
+std::vector<float> displayed_flip_map(const Device& device, Int2 size, const Planes<const float>& reference,
+                                      const Planes<const float>& test, std::optional<double> ev100) {
+  // FLIP scales light by 0.6 before the tone curve, and to_display() does not.
+  return worst_over_exposures(device, size, reference, test,
+                              {static_cast<float>(ev100 ? std::exp2(-*ev100) / 0.6 : 0)});
 }
 
 }  // namespace lightproof

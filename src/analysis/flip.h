@@ -13,4 +13,9 @@ enum class DynamicRange : uint8_t { kLow, kHigh };
 std::vector<float> flip_map(const Device& device, Int2 size, const Planes<const float>& reference,
                             const Planes<const float>& test, DynamicRange range);
 
+// FLIP of what a display shows: the light after exposure at `ev100` and the tone curve. Without an exposure, the images
+// already hold what it shows.
+std::vector<float> displayed_flip_map(const Device& device, Int2 size, const Planes<const float>& reference,
+                                      const Planes<const float>& test, std::optional<double> ev100);
+
 }  // namespace lightproof

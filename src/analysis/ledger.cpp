@@ -82,6 +82,13 @@ LedgerEntry LedgerKeeper::settle(const Cause& cause, const Step& step) const {
       return (4 * max(squared(i), 0.0) + 2 * variance) * variance / truth.error_scale(i);
     });
     entry.unsigned_error = root_of_mean_square(mean_square);
+    // The divisor is the same whatever the signs of the runs' changes, so noise still averages out.
+    entry.bounded_error = root_of_mean_square(relative_mean(truth, [&](size_t i) {
+      const double of_runs = square<double>(change.value[i]) + change.noise[i] - change.variance[i];
+      return squared(i) / (1 + of_runs / truth.error_scale(i));
+    }));
+    // Skewed noise, such as rare bright samples give, leaves a little in that figure and none in the plain one.
+    entry.bounded_error = min(entry.bounded_error, root_of_mean_square(mean_square));
     entry.least_unsigned_error = root_of_mean_square(
         Uncertainty{kPixelsAlike * spread / static_cast<double>(truth.value.size()), delivered_.count - 1}
             .around(mean_square)
@@ -104,24 +111,22 @@ LedgerEntry LedgerKeeper::settle(const Cause& cause, const Step& step) const {
 Ledger LedgerKeeper::result(double energy_bias) const {
   const Cause residual{"residual", "sampling error",
                        "What is left between rungs that should not differ. It is noise, and no approximation."};
-  const bool is_lit = truth_->mean > 0;
   Ledger ledger{.block_side = block_side_};
   double unexplained = energy_bias;
   for (size_t i = 0; i < causes_.size(); ++i) {
-    ledger.entries.push_back(causes_[i].is_on && is_lit ? settle(causes_[i], steps_[i])
-                                                        : LedgerEntry{causes_[i], {}, 0});
+    ledger.entries.push_back(causes_[i].is_on ? settle(causes_[i], steps_[i]) : LedgerEntry{causes_[i], {}, 0});
     unexplained -= ledger.entries.back().share.value;
   }
   // It also takes up the rounding, so that the sum is exact.
-  Estimate& last = ledger.entries.emplace_back(is_lit ? settle(residual, steps_.back()) : LedgerEntry{residual}).share;
+  Estimate& last = ledger.entries.emplace_back(settle(residual, steps_.back())).share;
   last = {unexplained, last.low + (unexplained - last.value), last.high + (unexplained - last.value)};
 
   const Signal unfiltered =
       std::ranges::any_of(causes_, [](const Cause& cause) { return cause.is_filter && cause.is_on; })
           ? before_denoising_.signal(truth_->size)
           : Signal();
-  if (!unfiltered.value.empty()) ledger.before_denoising = measure_errors(*truth_, unfiltered);
-  const double per_total = is_lit ? 1 / truth_->mean : 0;
+  if (!unfiltered.value.empty()) ledger.before_denoising = measure_all_errors(*truth_, unfiltered);
+  const double per_total = 1 / truth_->mean;
   for (size_t i = 0; i < truth_by_light_.size(); ++i) {
     ledger.light_losses.push_back((true_lights_.uncertainty(i) + delivered_.uncertainty(i))
                                       .scaled(per_total)

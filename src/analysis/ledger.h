@@ -8,9 +8,10 @@ namespace lightproof {
 
 struct LedgerEntry {
   Cause cause;
-  Estimate share;                        // of the reference's total luminance
+  Estimate share;                        // of the reference's total reflected luminance
   std::optional<double> unsigned_error;  // the relative root mean square of what it changes, without noise
   double least_unsigned_error = 0;       // that the runs' noise leaves likely
+  double bounded_error = 0;              // like the unsigned error, but no pixel counts for more than 100%
   std::vector<float> map;                // relative change at each pixel; empty for a cause that is off
   std::vector<float> block_map;          // the same for blocks of pixels, and 0 where noise could explain it
   std::vector<double> by_light;          // each light's part in the share, if that is known
@@ -27,7 +28,7 @@ struct Ledger {
 // Hears of each run's rungs in turn.
 class LedgerKeeper {
  public:
-  // `truth` must outlive this. `truth_by_light` is Render::by_light.
+  // `truth` must have light in it, and outlive this. `truth_by_light` is Render::by_light.
   LedgerKeeper(const Signal& truth, const std::vector<std::vector<double>>& truth_by_light);
 
   void add_run(FrameReplay& replay);

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "analysis/ssim.h"
-#include "analysis/statistics.h"
 #include "core/error.h"
+#include "core/parallel.h"
 
 namespace lightproof {
 
@@ -29,8 +29,10 @@ Metrics measure_metrics(const Device& device, const Image& reference, const Sign
   Metrics metrics{.flip_map = flip_map(device, size, truth, test, ev100 ? DynamicRange::kHigh : DynamicRange::kLow)};
   metrics.figures = {
       {"mse", mean([&](size_t i) { return length_squared(difference(i)) / 3; }), "mean (t - r)^2, over R, G and B"},
-      {"rel_mse", relative_mean(reference_luminance, [&](size_t i) { return square(luminance(difference(i))); }),
-       "mean (t - r)^2 / (r^2 + (0.1 mean r)^2), in luminance"},
+      {"rel_mse", mean([&](size_t i) {
+         return square(luminance(difference(i))) / relative_error_scale(luminance(truth[i]), reference_luminance.mean);
+       }),
+       "mean (t - r)^2 / (r^2 + (0.1 mean r)^2), in luminance; mean r is without emission"},
       {"mae", mean([&](size_t i) { return average(abs(difference(i))); }), "mean |t - r|, over R, G and B"},
       {"smape", mean([&](size_t i) {
          return average(abs(difference(i)) / (abs(Double3(test[i])) + abs(Double3(truth[i])) + smape_floor));

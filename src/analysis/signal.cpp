@@ -19,6 +19,22 @@ std::vector<float> read_variance(const Image& image, const Component& component,
   });
 }
 
+// At the edge of a bulb, nearly all of a path-traced pixel's variance is its emission's. The lobes' variances bound the
+// rest.
+void leave_out_emission(const Image& image, std::span<float> variance) {
+  if (!image.has_layer(layer::kEmission) || !image.has_channel(layer::kLuminanceVariance) ||
+      !image.has_channel(layer::kDiffuseVariance) || !image.has_channel(layer::kSpecularVariance))
+    return;
+  parallel_for(
+      variance.size(),
+      [variance, emission = image.layer(layer::kEmission), all = image.channel(layer::kLuminanceVariance),
+       diffuse = image.channel(layer::kDiffuseVariance), specular = image.channel(layer::kSpecularVariance)](size_t i) {
+        if (max_component(emission[i]) == 0) return;
+        const float bound = square(safe_sqrt(diffuse[i]) + safe_sqrt(specular[i]));
+        if (bound < all[i]) variance[i] *= bound / all[i];
+      });
+}
+
 }  // namespace
 
 Signal::Signal(const Image& image, const Component& component)
@@ -27,8 +43,18 @@ Signal::Signal(const Image& image, const Component& component)
       variance(read_variance(image, component, component.variance_channel, layer::kVariance)),
       noise(read_variance(image, component, component.noise_channel, layer::kNoise)),
       run_means(component.run_means(image)),
-      mean(component.mean(image)),
-      image_mean(mean) {}
+      mean(mean_of(value)),
+      image_mean(mean) {
+  if (component.layer.empty()) leave_out_emission(image, variance);
+}
+
+Signal whole_luminance(const Image& image) {
+  Signal result;
+  result.size = image.size();
+  result.value = parallel_map(image.pixel_count(), [rgb = image.beauty()](size_t i) { return luminance(rgb[i]); });
+  result.mean = result.image_mean = mean_of(result.value);
+  return result;
+}
 
 Signal Signal::part(std::span<const uint32_t> pixels) const {
   const auto gather = [&](const std::vector<float>& all) {

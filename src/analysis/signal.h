@@ -1,4 +1,5 @@
 // An image as the statistics see it: one number for each pixel, and what is known of its variance.
+// Emission is left out. It is the same whatever the method, and would only dilute its errors.
 #pragma once
 
 #include "core/component.h"
@@ -24,6 +25,9 @@ struct Signal {
   double mean = 0;
   double image_mean = 0;  // which differs for a part
 };
+
+// The luminance that a viewer sees, which unlike a component's includes emission. It has no variance.
+Signal whole_luminance(const Image& image);
 
 // The mean and variance of each pixel over runs, by Welford's update.
 class Moments {

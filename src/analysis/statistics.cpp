@@ -98,4 +98,11 @@ ErrorStatistics measure_errors(const Signal& reference, const Signal& test,
   return result;
 }
 
+ErrorStatistics measure_all_errors(const Signal& reference, const Signal& test,
+                                   const std::optional<RunSpread::Result>& spread) {
+  ErrorStatistics result = measure_errors(reference, test, spread);
+  result.typical = measure_typical(reference, test);
+  return result;
+}
+
 }  // namespace lightproof

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/run_spread.h"
+#include "analysis/typical.h"
 
 namespace lightproof {
 
@@ -16,11 +17,16 @@ struct ErrorStatistics {
   double relative_error = 0;  // of one run: bias and noise together, without the reference's own error
   std::optional<RmsError> relative_bias, relative_noise;
   std::optional<double> reference_error;
+  std::optional<TypicalErrors> typical;  // from measure_typical(), where a report needs them
 };
 
 // Throws InputError if the reference is black and the test is not.
 ErrorStatistics measure_errors(const Signal& reference, const Signal& test,
                                const std::optional<RunSpread::Result>& spread = {});
+
+// The same, with the typical pixel's errors.
+ErrorStatistics measure_all_errors(const Signal& reference, const Signal& test,
+                                   const std::optional<RunSpread::Result>& spread = {});
 
 // Of the mean over the image, from the runs' totals if they are known. `shape` is what the signal is a noisy multiple
 // of.

@@ -38,15 +38,19 @@ class FrameJudge {
   Timeline timeline_;
 };
 
-// Of one run, relative to the truth. A single run cannot tell its noise from its bias, and gives the two together.
-std::vector<float> relative_variance(const Signal& truth, const Signal& test) {
-  return parallel_map(truth.value.size(), [&](size_t i) {
+// Of one run, relative to the truth. A single run cannot tell its noise from its bias, and gives the two together. The
+// cap keeps a few wild pixels from deciding which lights are the noisiest.
+std::vector<float> capped_variance(const Signal& truth, const Signal& test) {
+  constexpr double kPlainlyNoisy = 0.25;
+  const auto variance = [&](size_t i) {
     return (test.noise.empty() ? square(test.value[i] - truth.value[i]) : test.noise[i]) / truth.error_scale(i);
-  });
+  };
+  const double cap = max(quantiles_of(gather(LitPixels(truth).scatter(), variance)).p95, square(kPlainlyNoisy));
+  return parallel_map(truth.value.size(), [&](size_t i) { return min(variance(i), cap); });
 }
 
 void add_advice(const Experiment& experiment, const Image& truth, const BroadRemedies& broad, int most, Study& study) {
-  std::vector<Proposal> proposals = propose(study.comparison.errors, study.ledger, study.lights, broad);
+  std::vector<Proposal> proposals = propose(study.before_advice.errors, study.ledger, study.lights, broad);
   proposals.resize(std::min<size_t>(proposals.size(), most));
   for (const Proposal& proposal : proposals) {
     const Progress progress = [&](std::string_view, double done) {
@@ -66,11 +70,20 @@ void add_advice(const Experiment& experiment, const Image& truth, const BroadRem
 
 }  // namespace
 
+void check_is_lit(const Image& truth, LightKind light) {
+  if (mean_reflected_luminance(truth) > 0) return;
+  throw InputError(light == LightKind::kDirect
+                       ? "there is nothing to judge: no light of the scene's reaches what the camera sees. A method "
+                         "for direct light answers only for \"lights\", and not for emissive surfaces or the sky"
+                       : "there is nothing to judge: no bounced light reaches what the camera sees");
+}
+
 Study run_study(const Experiment& experiment, const Render& truth, const StudyPlan& plan) {
+  check_is_lit(truth.image, experiment.light);
   const Device& device = experiment.scene->device();
   Study study;
   BroadRemedies broad;
-  Trial first_runs;
+  Trial first_runs(experiment, truth.image);
   {
     const std::unique_ptr<RealtimeMethod> method = experiment.make_method({});
     FrameReplay* const own_replay = method->allow_replays(plan.typical_luminance);
@@ -79,17 +92,19 @@ Study run_study(const Experiment& experiment, const Render& truth, const StudyPl
     Comparator comparator(truth.image, plan.regions);
     const Signal& reference = comparator.reference();
     LedgerKeeper ledger(reference, truth.by_light);
+    VisibleShare visible(device, truth.image, plan.ev100);
     FrameJudge frames(experiment, reference);
     std::vector<LightUse> uses;
     double mean_variance = 0;
     int runs = 0;
     const auto after_run = [&](const Image& run) {
       comparator.add_run(run);
+      visible.add_frame(run);
       ledger.add_run(replay);
       if (++runs <= kAdviceRuns && plan.most_advice > 0) first_runs.add_run(run);
     };
     const auto after_image = [&](int /*frame*/, const Simulation& simulation) {
-      const std::vector<float> variance = relative_variance(reference, Signal(simulation.image));
+      const std::vector<float> variance = capped_variance(reference, Signal(simulation.image));
       mean_variance = mean_of(variance);
       uses = replay.audit_lights(variance);
     };
@@ -97,19 +112,18 @@ Study run_study(const Experiment& experiment, const Render& truth, const StudyPl
         simulate(*experiment.scene, *experiment.opaque_pass, ladder ? *ladder : *method, experiment.schedule,
                  {after_run, after_image, experiment.progress, std::bind_front(&FrameJudge::add, &frames)});
     study.comparison = comparator.judge(device, study.simulation.image, plan.ev100);
+    study.comparison.visible_share = visible.result();
     study.ledger = ledger.result(study.comparison.errors.energy_bias.value);
     study.over_time = frames.result();
     std::vector<double> true_shares = ledger.truth_by_light();
-    for (double& share : true_shares) share = reference.mean > 0 ? share / reference.mean : 0;
+    for (double& share : true_shares) share /= reference.mean;
     study.lights =
         blame_lights(*experiment.scene, *experiment.opaque_pass, study.ledger, true_shares, uses, mean_variance);
     broad = method->broad_remedies();
-    study.is_unlit =
-        uses.empty() ? reference.mean == 0 : std::ranges::none_of(true_shares, [](double share) { return share > 0; });
   }
-  if (plan.most_advice == 0 || mean_luminance(truth.image) == 0) return study;
+  if (plan.most_advice == 0) return study;
   study.before_advice = experiment.schedule.runs >= kAdviceRuns
-                            ? first_runs.judge(device, truth.image, study.simulation)
+                            ? first_runs.judge(study.simulation)
                             : run_trial(experiment, truth.image, {}, kAdviceRuns, experiment.progress);
   add_advice(experiment, truth.image, broad, plan.most_advice, study);
   return study;

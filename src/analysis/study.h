@@ -20,13 +20,15 @@ struct Study {
   Comparison comparison;
   Ledger ledger;
   std::vector<LightBlame> lights;  // none unless the method can tell them apart
-  bool is_unlit = false;
-  OverTime over_time;  // of the first run
+  OverTime over_time;              // of the first run
   Outcome before_advice;
   std::vector<Advice> advice;  // the most helpful first
 };
 
-// `truth` must have its lights' totals.
+// Throws InputError if a method has no light to answer for in this truth.
+void check_is_lit(const Image& truth, LightKind light);
+
+// `truth` must have its lights' totals. Throws as check_is_lit() does.
 Study run_study(const Experiment& experiment, const Render& truth, const StudyPlan& plan);
 
 }  // namespace lightproof

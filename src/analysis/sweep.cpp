@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 namespace lightproof {
 namespace {
@@ -40,10 +41,10 @@ class Search {
  public:
   Search(const SweepPlan& plan, const std::vector<SweepPoint>& points) : plan_(&plan), points_(&points) {}
 
-  std::optional<Values> next() const {
+  std::optional<Values> next(const std::set<Values>& tried) const {
     for (const size_t from : ranked_points()) {
       std::vector<Values> open = neighbours(*plan_, (*points_)[from].values);
-      std::erase_if(open, [&](const Values& values) { return find(values) != nullptr; });
+      std::erase_if(open, [&](const Values& values) { return tried.contains(values); });
       if (open.empty()) continue;
       return std::ranges::min(open, {}, [&](const Values& to) { return likely_change((*points_)[from].values, to); });
     }
@@ -94,24 +95,6 @@ class Search {
 
 }  // namespace
 
-std::span<const OutcomeFigure> error_figures() {
-  static const std::vector<OutcomeFigure> figures{
-      {"flip", [](const Outcome& o) { return o.flip; }},
-      {"rel_error", [](const Outcome& o) { return o.errors.relative_error; }},
-      {"rel_bias", [](const Outcome& o) { return o.errors.relative_bias.value_or(RmsError()).value; }},
-      {"rel_noise", [](const Outcome& o) { return o.errors.relative_noise.value_or(RmsError()).value; }},
-      {"abs_energy_bias", [](const Outcome& o) { return abs(o.errors.energy_bias.value); }}};
-  return figures;
-}
-
-std::span<const OutcomeFigure> cost_figures() {
-  static const std::vector<OutcomeFigure> figures{
-      {"rays", [](const Outcome& o) { return o.rays; }},
-      {"lights_weighted", [](const Outcome& o) { return o.lights_weighted; }},
-      {"ms", [](const Outcome& o) { return o.frame_ms; }}};
-  return figures;
-}
-
 double SweepPlan::grid_size() const {
   double size = 1;
   for (const SweepAxis& axis : axes) size *= static_cast<double>(axis.values.size());
@@ -122,9 +105,14 @@ bool SweepPlan::affords(const Outcome& outcome) const {
   return std::ranges::all_of(budget, [&](const CostLimit& limit) { return limit.figure->of(outcome) <= limit.most; });
 }
 
-std::vector<SweepPoint> run_sweep(const SweepPlan& plan, const std::function<Outcome(const Values&)>& measure) {
+std::vector<SweepPoint> run_sweep(const SweepPlan& plan,
+                                  const std::function<std::optional<Outcome>(const Values&)>& measure) {
   std::vector<SweepPoint> points;
-  const auto add = [&](const Values& values) { points.push_back({values, measure(values)}); };
+  std::set<Values> tried;
+  const auto add = [&](const Values& values) {
+    tried.insert(values);
+    if (std::optional<Outcome> outcome = measure(values)) points.push_back({values, std::move(*outcome)});
+  };
   Values own;
   for (const SweepAxis& axis : plan.axes) own.push_back(axis.own_value);
   add(own);
@@ -135,8 +123,8 @@ std::vector<SweepPoint> run_sweep(const SweepPlan& plan, const std::function<Out
     return points;
   }
   const Search search(plan, points);
-  while (std::ssize(points) < plan.most_points) {
-    const std::optional<Values> next = search.next();
+  while (!points.empty() && std::ssize(tried) < plan.most_points) {
+    const std::optional<Values> next = search.next(tried);
     if (!next) break;
     add(*next);
   }

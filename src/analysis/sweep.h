@@ -5,14 +5,6 @@
 
 namespace lightproof {
 
-// A figure of an outcome by its name in reports.
-struct OutcomeFigure {
-  std::string name;
-  double (*of)(const Outcome&);
-};
-std::span<const OutcomeFigure> error_figures();
-std::span<const OutcomeFigure> cost_figures();
-
 struct SweepAxis {
   std::string setting;
   std::vector<double> values;  // ascending
@@ -39,9 +31,10 @@ struct SweepPoint {
   Outcome outcome;
 };
 
-// `measure` takes a value for each axis. The first point has the user's own settings.
+// `measure` takes a value for each axis, and gives nothing for a point that cannot be run, which is then left out. The
+// first point that it gets has the user's own settings.
 std::vector<SweepPoint> run_sweep(const SweepPlan& plan,
-                                  const std::function<Outcome(const std::vector<double>&)>& measure);
+                                  const std::function<std::optional<Outcome>(const std::vector<double>&)>& measure);
 
 // The points that no other beats in both error and this cost, from the cheapest.
 std::vector<size_t> pareto_front(std::span<const SweepPoint> points, const OutcomeFigure& error,

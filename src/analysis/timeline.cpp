@@ -36,6 +36,17 @@ void measure_recovery(std::span<const double> errors, Recovery& recovery) {
   if (!stayed_high) recovery.frames = static_cast<int>(recovered - errors.begin());
 }
 
+// The truth's own `variance` comes off as it would if the changes were Gaussian.
+template <class Change, class Variance>
+Quantiles typical_change(const Signal& truth, const Change& change, const Variance& variance) {
+  const LitPixels lit(truth);
+  const Quantiles size = quantiles_of(gather(lit.scatter(), [&](size_t i) { return abs(change(i)) / truth.value[i]; }));
+  const double noise =
+      quantiles_of(gather(lit.scatter(), [&](size_t i) { return std::sqrt(variance(i)) / truth.value[i]; })).median;
+  return {root_of_mean_square(square(size.median) - square(0.6745 * noise)),
+          root_of_mean_square(square(size.p95) - square(1.96 * noise))};
+}
+
 }  // namespace
 
 void Timeline::add(const Signal& truth, const Signal& test, bool truth_changed, bool noise_is_fresh) {
@@ -49,6 +60,7 @@ void Timeline::add(const Signal& truth, const Signal& test, bool truth_changed, 
     };
     frame.flicker = root_of_mean_square(
         relative_mean(truth, [&](size_t i) { return square<double>(error[i] - last_error_[i]) - truths_noise(i); }));
+    frame.typical_flicker = typical_change(truth, [&](size_t i) { return error[i] - last_error_[i]; }, truths_noise);
   }
   last_error_ = std::move(error);
   last_variance_ = truth.variance;
@@ -59,11 +71,18 @@ OverTime Timeline::result() const {
   OverTime result{frames_};
   std::vector<double> errors;
   std::vector<double> squared_flicker;
+  Quantiles sums;
   for (const FrameErrors& frame : frames_) {
-    if (frame.flicker && 2 * errors.size() >= frames_.size()) squared_flicker.push_back(square(*frame.flicker));
+    if (frame.flicker && frame.typical_flicker && 2 * errors.size() >= frames_.size()) {
+      squared_flicker.push_back(square(*frame.flicker));
+      sums = {sums.median + frame.typical_flicker->median, sums.p95 + frame.typical_flicker->p95};
+    }
     errors.push_back(frame.errors.value_or(ErrorStatistics()).relative_error);
   }
-  if (!squared_flicker.empty()) result.flicker = sqrt(mean_of(squared_flicker));
+  if (const auto judged = static_cast<double>(squared_flicker.size()); judged > 0) {
+    result.flicker = sqrt(mean_of(squared_flicker));
+    result.typical_flicker = {sums.median / judged, sums.p95 / judged};
+  }
 
   const auto count = static_cast<int>(frames_.size());
   for (int first = 0; first < count;) {

@@ -9,6 +9,7 @@ struct FrameErrors {
   std::optional<ErrorStatistics> errors;  // none where the truth is black
   std::optional<double> flicker;  // how much the error changed since the frame before, as a relative root mean square
   bool truth_changed = false;
+  std::optional<Quantiles> typical_flicker;  // the size of that change, over the lit pixels
 };
 
 // What followed a stretch of frames in which the truth changed. The first frame counts as one, like a camera cut.
@@ -26,7 +27,9 @@ struct Recovery {
 struct OverTime {
   std::vector<FrameErrors> frames;
   std::vector<Recovery> recoveries;
-  std::optional<double> flicker;  // over the second half of the frames
+  // These two are over the second half of the frames.
+  std::optional<double> flicker;
+  std::optional<Quantiles> typical_flicker;
 };
 
 class Timeline {

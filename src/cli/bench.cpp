@@ -41,7 +41,7 @@ void time_realtime(Workspace& workspace, const RealtimeOptions& options) {
 }
 
 ExitStatus run(BenchOptions options) {
-  options.realtime.resolve();
+  options.realtime.resolve(options.scene);
   Workspace workspace(options.scene, {});
   if (options.only != "realtime") time_reference(workspace);
   if (options.only != "reference") time_realtime(workspace, options.realtime);

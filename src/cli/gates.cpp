@@ -1,13 +1,13 @@
 #include "cli/gates.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "cli/condition.h"
 #include "cli/console.h"
 #include "core/error.h"
-#include "realtime/methods.h"
 
 namespace lightproof {
 namespace {
@@ -18,12 +18,21 @@ using Pointer = Report::json_pointer;
 const std::map<std::string, std::string>& figure_places(bool of_part) {
   static const std::map<std::string, std::string> statistics{{"energy_bias", "/energy_bias/value"},
                                                              {"abs_energy_bias", "/energy_bias/value"},
+                                                             {"typical_bias", "/typical_bias"},
+                                                             {"typical_bias_p95", "/typical_bias_p95"},
+                                                             {"typical_noise", "/typical_noise"},
+                                                             {"typical_noise_p95", "/typical_noise_p95"},
+                                                             {"typical_error", "/typical_error"},
+                                                             {"typical_error_p95", "/typical_error_p95"},
                                                              {"rel_bias", "/rel_bias"},
                                                              {"rel_noise", "/rel_noise"},
                                                              {"rel_error", "/rel_error"}};
   static const std::map<std::string, std::string> all = [] {
     std::map<std::string, std::string> result{{"significant_share", "/significant_share"},
+                                              {"visible_share", "/visible_share"},
                                               {"flicker", "/over_time/flicker"},
+                                              {"typical_flicker", "/over_time/typical_flicker"},
+                                              {"typical_flicker_p95", "/over_time/typical_flicker_p95"},
                                               {"rays", "/rays"},
                                               {"lights_weighted", "/per_pixel/lights_weighted"},
                                               {"ms", "/frame_ms"}};
@@ -37,16 +46,6 @@ const std::map<std::string, std::string>& figure_places(bool of_part) {
   return of_part ? statistics : all;
 }
 
-std::vector<std::string> ledger_causes() {
-  std::vector<std::string> names{"residual", "history_guiding", "see_through_surfaces"};
-  for (const MethodInfo& method : methods()) {
-    for (const SettingInfo* setting : settings_of(method)) {
-      if (!setting->cause.empty() && std::ranges::count(names, setting->cause) == 0) names.push_back(setting->cause);
-    }
-  }
-  return names;
-}
-
 // "flip", "ledger.weight_cap", "before_denoising.rel_noise" or "regions.floor.rel_bias".
 Pointer place_of(const std::string& figure) {
   const size_t first_dot = figure.find('.');
@@ -55,12 +54,7 @@ Pointer place_of(const std::string& figure) {
   const std::string last = figure.substr(last_dot + 1);
   Pointer part;
   if (first_dot != std::string::npos) {
-    if (group == "ledger") {
-      const std::vector<std::string> causes = ledger_causes();
-      if (std::ranges::count(causes, last) == 0)
-        throw InputError(fmt::format("--fail-if: there is no cause \"{}\". {}", last, suggest(last, causes)));
-      return Pointer("/ledger") / last;
-    }
+    if (group == "ledger") return Pointer("/ledger") / figure.substr(first_dot + 1) / "value";
     const bool is_named = group == "regions" || group == "lobes" || group == "channels";
     if (is_named ? first_dot == last_dot : group != "before_denoising") {
       throw InputError(fmt::format(
@@ -78,21 +72,81 @@ Pointer place_of(const std::string& figure) {
   throw InputError(fmt::format("--fail-if: there is no figure \"{}\". {}", last, suggest(last, names)));
 }
 
-double value_of(const std::string& figure, Report report) {
-  Report shares = Report::object();
+int runs_needed(const std::string& figure) {
+  if (figure == "significant_share") return 4;
+  const std::string last = figure.substr(figure.rfind('.') + 1);
+  const auto starts_last = [&](const char* start) { return last.starts_with(start); };
+  return std::ranges::any_of(std::array{"rel_bias", "rel_noise", "typical_bias", "typical_noise", "single_run"},
+                             starts_last)
+             ? 2
+             : 1;
+}
+
+void check_runs(const std::string& figure, int runs) {
+  if (runs < runs_needed(figure))
+    throw InputError(
+        fmt::format("--fail-if: {} takes {} or more runs", figure, runs_needed(figure) == 2 ? "two" : "four"));
+}
+
+void check_figure(const std::string& figure, const GateScope& scope) {
+  place_of(figure);
+  const std::string group = figure.substr(0, figure.find('.'));
+  const auto of_a_study = {"ledger", "before_denoising", "rays", "lights_weighted", "ms"};
+  if (scope.causes.empty() && std::ranges::count(of_a_study, group) > 0)
+    throw InputError(fmt::format("--fail-if: only a study has {}", figure));
+  const auto check_name = [&](const char* kind, const std::string& name, const std::vector<std::string>& names) {
+    if (std::ranges::count(names, name) == 0)
+      throw InputError(fmt::format("--fail-if: there is no {} \"{}\". {}", kind, name, suggest(name, names)));
+  };
+  const std::string within = figure.substr(figure.find('.') + 1);
+  const std::string part = within.substr(0, within.rfind('.'));
+  if (group == "ledger") check_name("cause", within, scope.causes);
+  if (group == "regions") check_name("region", part, scope.regions);
+  if (group == "lobes") check_name("lobe", part, {"diffuse", "specular"});
+  if (group == "channels") check_name("channel", part, {"red", "green", "blue"});
+  if (scope.runs) check_runs(figure, *scope.runs);
+}
+
+// A figure without an interval has both ends at its value.
+Estimate estimate_of(const std::string& figure, Report report) {
+  Report entries = Report::object();
   for (const Report& entry : report.value("ledger", Report::array()))
-    shares[entry["cause"].get<std::string>()] = entry["value"];
-  report["ledger"] = shares;
+    entries[entry["cause"].get<std::string>()] = entry;
+  report["ledger"] = entries;
   const Pointer place = place_of(figure);
   if (!report.contains(place) || report[place].is_null()) {
-    const bool needs_runs =
-        report["rel_noise"].is_null() && (report.contains(place) || figure.starts_with("single_run"));
-    throw InputError(fmt::format("--fail-if: {} {}", figure,
-                                 figure == "significant_share"
-                                     ? "takes four or more runs"
-                                     : (needs_runs ? "takes two or more runs" : "is not among this report's figures")));
+    check_runs(figure, report["runs"]);
+    throw InputError(fmt::format("--fail-if: {} is not among this report's figures", figure));
   }
-  return figure.ends_with("abs_energy_bias") ? abs(report[place].get<double>()) : report[place].get<double>();
+  const double value = report[place];
+  const Report& parent = report[place.parent_pointer()];
+  const Report interval = place.back() == "value" ? parent : parent.value(place.back() + "_interval", Report());
+  // An interval that is mere rounding must not keep equal images from passing a limit of 0.
+  const bool is_exact = interval.is_null() || interval["high"].get<double>() - interval["low"].get<double>() < 2e-6;
+  const Estimate estimate{value, is_exact ? value : interval["low"].get<double>(),
+                          is_exact ? value : interval["high"].get<double>()};
+  if (!figure.ends_with("abs_energy_bias")) return estimate;
+  return {abs(value), std::max({estimate.low, -estimate.high, 0.0}), max(-estimate.low, estimate.high)};
+}
+
+// Methods differ in their causes, so a cause is looked for only in the reports that have it.
+std::vector<const Report*> reports_to_ask(const std::string& figure, std::span<const Report> reports) {
+  std::vector<const Report*> all;
+  std::vector<const Report*> with_cause;
+  for (const Report& report : reports) {
+    all.push_back(&report);
+    for (const Report& entry : report.value("ledger", Report::array())) {
+      if ("ledger." + entry["cause"].get<std::string>() == figure) with_cause.push_back(&report);
+    }
+  }
+  return with_cause.empty() ? all : with_cause;
+}
+
+std::string where_among(const std::string& figure, const std::vector<const Report*>& those, size_t count) {
+  const bool are_methods = those.front()->contains("ledger");
+  if (count == 1 || (figure.find("flicker") != std::string::npos && !are_methods)) return "";
+  return fmt::format(" in {} of {} {}, first in {}", those.size(), count, are_methods ? "studies" : "images",
+                     those.front()->at(are_methods ? "subject" : "test").get<std::string>());
 }
 
 Condition parse_gate(const std::string& text) { return Condition::parse(text, "--fail-if", "flip>0.05"); }
@@ -104,36 +158,40 @@ void Gates::define(const Command& command) {
                    "Exit with 1 if this holds, as in 'flip>0.05' or 'abs_energy_bias>0.02'");
 }
 
-void Gates::check_syntax() const {
-  for (const std::string& text : conditions_) place_of(parse_gate(text).figure);
+void Gates::check(const GateScope& scope) const {
+  for (const std::string& text : conditions_) check_figure(parse_gate(text).figure, scope);
 }
 
 ExitStatus Gates::judge(std::span<const Report> reports) const {
   ExitStatus status = kDone;
+  std::vector<std::string> undecided;
   for (const std::string& text : conditions_) {
     const Condition condition = parse_gate(text);
-    // Methods differ in their causes.
-    const auto has_cause = [&](const Report& report) {
-      return std::ranges::any_of(report.value("ledger", Report::array()), [&](const Report& entry) {
-        return "ledger." + entry["cause"].get<std::string>() == condition.figure;
-      });
-    };
-    const bool is_a_cause = std::ranges::any_of(reports, has_cause);
-    const auto holds = [&](const Report& report) {
-      return (!is_a_cause || has_cause(report)) && condition.holds_for(value_of(condition.figure, report));
-    };
-    const auto count = std::ranges::count_if(reports, holds);
-    if (count == 0) continue;
-    const Report& first = *std::ranges::find_if(reports, holds);
-    const bool are_methods = first.contains("ledger");
-    const std::string where =
-        reports.size() == 1 || (condition.figure == "flicker" && !are_methods)
-            ? ""
-            : fmt::format(" in {} of {} {}, first in {}", count, reports.size(), are_methods ? "studies" : "images",
-                          first.at(are_methods ? "subject" : "test").get<std::string>());
-    tell("failed: ", fmt::format("{} holds{}: it is {:.6g}", text, where, value_of(condition.figure, first)));
-    status = kGateHeld;
+    std::vector<const Report*> holding;
+    std::vector<const Report*> doubtful;
+    for (const Report* report : reports_to_ask(condition.figure, reports)) {
+      const Estimate estimate = estimate_of(condition.figure, *report);
+      const bool at_low = condition.holds_for(estimate.low);
+      const bool at_high = condition.holds_for(estimate.high);
+      if (at_low || at_high) (at_low && at_high ? holding : doubtful).push_back(report);
+    }
+    if (holding.empty() && doubtful.empty()) continue;
+    const std::vector<const Report*>& those = holding.empty() ? doubtful : holding;
+    const Estimate first = estimate_of(condition.figure, *those.front());
+    const std::string where = where_among(condition.figure, those, reports.size());
+    if (holding.empty()) {
+      undecided.push_back(
+          fmt::format("{} cannot be decided{}: it is {:.3g}, but its 95% interval of {:.3g} to {:.3g} is too wide",
+                      text, where, first.value, first.low, first.high));
+    } else {
+      tell("failed: ", fmt::format("{} holds{}: it is {:.6g}", text, where, first.value));
+      status = kGateHeld;
+    }
   }
+  if (status == kDone && !undecided.empty())
+    throw InputError(fmt::format("--fail-if: {}. More runs, or a reference with less noise, would narrow it",
+                                 fmt::join(undecided, "; ")));
+  for (const std::string& message : undecided) warn(message);
   return status;
 }
 

@@ -6,15 +6,24 @@
 
 namespace lightproof {
 
+// What is known of the reports before the work starts.
+struct GateScope {
+  std::vector<std::string> regions;
+  std::vector<std::string> causes;  // of the ledgers; none for a comparison
+  std::optional<int> runs;
+};
+
 class Gates {
  public:
   void define(const Command& command);
   bool empty() const { return conditions_.empty(); }
 
-  // Throws InputError at a condition that cannot be understood, so call it before any long work.
-  void check_syntax() const;
-  // Says which conditions hold in any of the reports, which are a sequence's frames if there are several. One on a
-  // figure that a report lacks is an InputError, never a pass.
+  // Throws InputError at a condition that cannot be understood, or whose figure the reports will lack. Call it before
+  // any long work.
+  void check(const GateScope& scope) const;
+  // Says which conditions hold in any of the reports, which are a sequence's frames if there are several. Unless one
+  // surely holds, it throws InputError for one whose figure is missing, or whose limit lies within the figure's
+  // interval.
   ExitStatus judge(std::span<const Report> reports) const;
 
  private:

@@ -65,6 +65,7 @@ ExitStatus merge(const MergeOptions& options) {
   if (!header.contains("ev100")) header["ev100"] = fmt::to_string(meter_ev100(whole.image));
   write_image(options.output, whole.image, std::stod(header["ev100"]));
   tell("Merged: ", describe_accuracy(whole));
+  for (const Doubt& doubt : doubts_of(whole.image)) warn(doubt.warning);
   fmt::print("{}\n", options.output);
   return kDone;
 }

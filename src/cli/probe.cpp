@@ -72,10 +72,10 @@ void print_lights(const Scene& scene, std::vector<ProbedLight> lights, bool all)
 ExitStatus run(ProbeOptions options) {
   if (!options.pixel) throw InputError("--pixel X,Y is required");
   const Int2 pixel = *options.pixel;
-  options.realtime.resolve();
+  options.realtime.resolve(options.scene);
   if (options.realtime.method().info->name != megalights::describe().name)
     throw InputError("`probe` looks only into --method megalights");
-  Workspace workspace(options.scene, {}, false, options.realtime.natural_end_s());
+  Workspace workspace(options.scene, {}, false, options.realtime.schedule.natural_end_s());
   if (workspace.scene().is_veiled())
     throw InputError(
         "`probe` follows opaque surfaces in clear air; take \"fog\" and \"translucency\" out of the scene for it");

@@ -7,7 +7,6 @@
 
 #include "cli/console.h"
 #include "core/error.h"
-#include "realtime/cvars.h"
 
 namespace lightproof {
 
@@ -28,8 +27,11 @@ void RealtimeOptions::define(const Command& command, bool with_runs) {
                    fmt::format("{}. Default: {}. Settings of its own may follow, as in NAME:A=1,B=2",
                                fmt::join(names, ", "), names.front()));
   command.choice("--preset", preset, preset_names(), "The settings to start from");
-  command.choice("--quality", quality, quality_names(), "One of Unreal's quality levels");
-  command.text("--cvars", cvars_file, "PATH", "Take settings from an Unreal .ini, or from pasted console lines");
+  command.repeated("--cvars", cvars_files, "PATH", "Take settings from an Unreal .ini, or from pasted console lines");
+  command.choice("--quality", console.quality, quality_names(),
+                 "Unreal's scalability level. Default: the files' own, or epic");
+  command.text("--profile", console.profile, "NAME",
+               "The device profile of the --cvars files that applies. Default: none");
   command.repeated("--set", assignments, "NAME=VALUE", "Change a setting; `lightproof settings` lists them");
   command.number("--frames", schedule.frames, 1, 1e6, "Frames in each run; the last is the result");
   if (with_runs)
@@ -37,10 +39,11 @@ void RealtimeOptions::define(const Command& command, bool with_runs) {
   command.number("--fps", schedule.frames_per_second, 1e-3, 1e6, "Frames a second, for an animated scene");
 }
 
-void RealtimeOptions::resolve(bool allows_several) {
+void RealtimeOptions::resolve(SceneOptions& scene, bool allows_several) {
   if (methods.empty()) methods = {lightproof::methods().front().name};
   if (methods.size() > 1 && !allows_several) throw InputError("only `study` takes several --method");
-  const std::string cvars = cvars_file.empty() ? "" : read_text(cvars_file);
+  std::vector<ConsoleFile> files;
+  for (const std::string& name : cvars_files) files.push_back({name, read_text(name)});
   std::set<const SettingInfo*> read;
   std::vector<std::string> idle;
   const auto find_idle = [&](const std::vector<std::string>& texts, const auto& heeded, const std::string& by_whom) {
@@ -57,8 +60,11 @@ void RealtimeOptions::resolve(bool allows_several) {
     std::vector<std::string> own;
     if (colon != std::string::npos) boost::split(own, label.substr(colon + 1), boost::is_any_of(","));
     Configuration settings = preset_for(info, preset);
-    settings.apply_quality(quality);
-    if (!cvars_file.empty()) warnings = apply_cvars(settings, cvars_file, cvars);
+    remarks = apply_cvars(settings, files, console);
+    if (chosen.empty()) {
+      scene.resize = [common = settings.with(assignments)](Int2 shown) { return rendered_size(shown, common); };
+      read.insert(&settings.at("r.ScreenPercentage"));
+    }
     chosen.push_back({label, &info, preset, settings.with(assignments).with(own)});
     std::ranges::copy(settings_of(info), std::inserter(read, read.end()));
     find_idle(own, settings_of(info), info.name);
@@ -69,22 +75,29 @@ void RealtimeOptions::resolve(bool allows_several) {
     }
   }
   find_idle(assignments, read, fmt::to_string(fmt::join(methods, " or ")));
-  warnings.insert(warnings.end(), idle.begin(), idle.end());
+  remarks.warnings.insert(remarks.warnings.end(), idle.begin(), idle.end());
+  for (const std::string& sentence : remarks.translations) tell(sentence);
 }
 
 RealtimeJob::RealtimeJob(Workspace& workspace, const RealtimeOptions& options, const ChosenMethod& method)
     : workspace_(&workspace), method_(&method) {
   workspace.explain_what_is_left_out(method.info->answers_for == LightKind::kDirect);
-  for (const std::string& warning : options.warnings) workspace.warn(warning);
+  for (const std::string& warning : options.remarks.warnings) workspace.warn(warning);
+  if (method.info->name == "megalights") switches_megalights_off_ = options.remarks.switches_megalights_off;
+  if (!switches_megalights_off_.empty())
+    workspace.warn(fmt::format("MegaLights is switched off ({}), but is modelled here as if it were on",
+                               switches_megalights_off_));
   Schedule schedule = options.schedule;
   schedule.seed = workspace.options().seed;
-  schedule.end_time_s = workspace.time_s();
+  // A still scene is posed at time 0, but its frames too are numbered from there.
+  schedule.end_time_s =
+      schedule.shows_every_frame ? workspace.options().time_s.value_or(schedule.natural_end_s()) : workspace.time_s();
   const auto make = [&workspace, &method, ev100 = workspace.ev100()](std::span<const std::string> assignments) {
     return method.info->make(
         {workspace.on_device(), workspace.opaque_pass(), method.settings.with(assignments), ev100});
   };
-  experiment_ = {&workspace.on_device(), &workspace.opaque_pass(), schedule, make,
-                 console_progress(),     method.info->answers_for};
+  experiment_ = {&workspace.on_device(), &workspace.opaque_pass(), schedule,         make,
+                 console_progress(),     method.info->answers_for, workspace.ev100()};
 }
 
 void RealtimeJob::stamp(int frame, Image& image) const {
@@ -122,6 +135,7 @@ void RealtimeJob::describe(const std::string& command_line, Report& report) cons
                  {"scene_hash", workspace.scene_hash().at(workspace.time_s())},
                  {"warnings", warnings},
                  {"changed_settings", Report::object()}});
+  if (!switches_megalights_off_.empty()) report["megalights_off"] = switches_megalights_off_;
   const Configuration unchanged = preset_for(*method_->info, method_->preset);
   for (const SettingInfo* setting : settings_of(*method_->info)) {
     const double value = method_->settings[*setting];

@@ -3,6 +3,7 @@
 
 #include "analysis/experiment.h"
 #include "cli/workspace.h"
+#include "realtime/cvars.h"
 #include "realtime/methods.h"
 #include "report/report.h"
 
@@ -23,22 +24,20 @@ struct ChosenMethod {
 struct RealtimeOptions {
   std::vector<std::string> methods;
   std::string preset = preset_names().front();
-  std::string quality;
-  std::string cvars_file;
+  ConsoleChoice console;
+  std::vector<std::string> cvars_files;
   std::vector<std::string> assignments;
   Schedule schedule;
 
   void define(const Command& command, bool with_runs = true);
 
-  // Fills in `chosen`: the preset, then the quality level, the file, each --set, and the method's own. Throws
-  // InputError.
-  void resolve(bool allows_several = false);
+  // Fills in `chosen`: the preset, then the quality level, the files, each --set, and the method's own. It also
+  // gives `scene` its screen percentage. Throws InputError.
+  void resolve(SceneOptions& scene, bool allows_several = false);
   std::vector<ChosenMethod> chosen;
-  std::vector<std::string> warnings;
+  CvarRemarks remarks;
 
   const ChosenMethod& method() const { return chosen.front(); }
-  // When the last frame falls, if the first is at time 0.
-  double natural_end_s() const { return (schedule.frames - 1) / schedule.frames_per_second; }
 };
 
 // One method on one scene.
@@ -64,6 +63,7 @@ class RealtimeJob {
   Workspace* workspace_;
   const ChosenMethod* method_;
   Experiment experiment_;
+  std::string switches_megalights_off_;
   std::vector<std::string> own_warnings_;
 };
 

@@ -105,17 +105,9 @@ Render render_reference(Workspace& workspace, const ReferenceOptions& options, c
   render.image.header = job.header;
   if (!stated_budget.empty()) render.image.header["settings"] += ' ' + stated_budget;
   record_in_header(render);
-  if (!options.direct && has_sharp_caustics(workspace.scene(), options.bounces.value_or(kUnlimitedBounces))) {
+  if (!options.direct && has_sharp_caustics(workspace.scene(), options.bounces.value_or(kUnlimitedBounces)))
     render.image.header["sharp_caustics"] = "1";
-    workspace.warn(
-        "mirrors or glass in this scene can focus its lights. Such caustics converge very slowly: a pixel that has "
-        "not met one yet is too dark, and its variance does not show it");
-  }
-  if (render.missed_target && !render.was_stopped) {
-    workspace.warn(
-        fmt::format("the reference stopped short of its target error of {:g}%, having used up its samples or time",
-                    100 * budget.target_error.value_or(0)));
-  }
+  for (const Doubt& doubt : doubts_of(render.image)) workspace.warn(doubt.warning);
   return render;
 }
 

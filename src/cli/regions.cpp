@@ -77,6 +77,16 @@ std::vector<Region> RegionOptions::resolve(Int2 size) const {
   return regions;
 }
 
+std::vector<std::string> RegionOptions::names() const {
+  std::vector<std::string> names(rectangles_.size() + masks_.size());
+  const auto rest = std::ranges::transform(rectangles_, names.begin(), [](const std::string& text) {
+                      return split_name(text, text).name;
+                    }).out;
+  std::ranges::transform(masks_, rest,
+                         [](const std::string& text) { return split_name(text, Path(text).stem()).name; });
+  return names;
+}
+
 std::set<Path> RegionOptions::files() const {
   std::set<Path> files;
   for (const std::string& text : masks_) files.insert(split_name(text, "").value);

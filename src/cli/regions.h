@@ -16,6 +16,7 @@ class RegionOptions {
   // Throws InputError.
   std::vector<Region> resolve(Int2 size) const;
   std::set<Path> files() const;
+  std::vector<std::string> names() const;
 
  private:
   std::vector<std::string> rectangles_, masks_;

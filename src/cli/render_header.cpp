@@ -6,7 +6,9 @@
 #include <charconv>
 
 #include "core/error.h"
+#include "io/image_file.h"
 #include "io/read_image.h"
+#include "reference/combine.h"
 
 namespace lightproof {
 namespace {
@@ -50,6 +52,7 @@ Shard shard_from(const std::string& text) {
 
 void record_in_header(Render& render) {
   std::map<std::string, std::string>& header = render.image.header;
+  header["format_version"] = std::to_string(kImageFormatVersion);
   header["samples_per_pixel"] = fmt::to_string(render.samples_per_pixel);
   header["batches"] = std::to_string(render.batch_count);
   header["rounds"] = std::to_string(render.round_count);
@@ -81,6 +84,35 @@ std::map<std::string, std::string> job_of(const Image& image) {
     }
   }
   return job;
+}
+
+std::vector<Doubt> doubts_of(const Image& render) {
+  std::vector<Doubt> doubts;
+  if (render.header.contains("sharp_caustics")) {
+    doubts.push_back(
+        {"sharp_caustics",
+         "mirrors or glass in this scene can focus its lights. Such caustics converge very slowly: a pixel "
+         "that has not met one yet is too dark, and its variance does not show it"});
+  }
+  if (!render.header.contains("batches")) return doubts;
+  Budget budget = budget_from(render.header_entry("settings"));
+  if (!budget.has_a_limit()) budget = default_budget(render.header_entry("mode") == "direct");
+  const std::optional<double> error = number_after<double>("", render.header_entry("relative_error"));
+  if (render.header.contains("stopped_early")) {
+    doubts.push_back({"stopped_early", "the reference was stopped before it was done; `render --resume` finishes it"});
+  } else if (misses_target(error, budget)) {
+    doubts.push_back(
+        {"missed_target",
+         fmt::format("the reference stopped short of its target error of {:g}%, having used up its samples or time",
+                     100 * budget.target_error.value_or(0))});
+  }
+  return doubts;
+}
+
+std::vector<std::string> names_of_doubts(const Image& render) {
+  std::vector<std::string> names;
+  for (const Doubt& doubt : doubts_of(render)) names.push_back(doubt.name);
+  return names;
 }
 
 std::string describe_accuracy(const Render& render) {

@@ -22,6 +22,13 @@ Render read_render(const Path& path);
 // What renders must share for their samples to be of one image.
 std::map<std::string, std::string> job_of(const Image& image);
 
+// A reason to distrust a render, which its header gives.
+struct Doubt {
+  std::string name, warning;
+};
+std::vector<Doubt> doubts_of(const Image& render);
+std::vector<std::string> names_of_doubts(const Image& render);
+
 // Such as "64 samples a pixel, error 0.5%".
 std::string describe_accuracy(const Render& render);
 

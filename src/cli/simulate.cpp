@@ -44,18 +44,14 @@ void write_debug_pictures(const Path& output, const Image& image, Workspace& wor
 }
 
 ExitStatus run(SimulateOptions options) {
-  options.realtime.resolve();
+  options.realtime.resolve(options.scene);
   check_image_name(options.output);
   Schedule& schedule = options.realtime.schedule;
   schedule.shows_every_frame = is_numbered(options.output);
   if (schedule.shows_every_frame && schedule.runs > 1)
     throw InputError("a numbered sequence is one run, so --runs must be 1");
-  const auto path_of = [&](int frame) {
-    return schedule.shows_every_frame ? numbered(options.output, frame) : Path(options.output);
-  };
-  std::vector<Path> outputs(schedule.shows_every_frame ? schedule.frames : 1);
-  for (int frame = 0; frame < std::ssize(outputs); ++frame) outputs[frame] = path_of(frame);
-  Workspace workspace(options.scene, outputs, false, options.realtime.natural_end_s());
+  const std::vector<Path> outputs = frame_files(options.output, schedule.frames);
+  Workspace workspace(options.scene, outputs, false, options.realtime.schedule.natural_end_s());
 
   int frame_number = 0;
   RealtimeJob job(workspace, options.realtime, options.realtime.method());
@@ -67,6 +63,7 @@ ExitStatus run(SimulateOptions options) {
     fmt::print("{}\n", path.string());
     if (with_views != nullptr) write_debug_pictures(path, image, workspace);
   });
+  warn_of_later_frames(options.output, schedule.frames);
   if (!options.debug) return kDone;
   for (const auto& [name, count] : simulation.costs.per_frame) tell(fmt::format("  {:<28}{:>9.0f}", name, count));
   for (const auto& [name, count] : simulation.costs.per_pixel)

@@ -8,6 +8,7 @@
 namespace lightproof {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Estimate, value, low, high)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Quantiles, median, p95)
 
 namespace {
 
@@ -20,7 +21,12 @@ void for_each_figure(Outcome& outcome, Visit visit) {
   visit("rel_bias", (errors.relative_bias ? *errors.relative_bias : errors.relative_bias.emplace()).value);
   visit("rel_noise", (errors.relative_noise ? *errors.relative_noise : errors.relative_noise.emplace()).value);
   visit("reference_error", errors.reference_error ? *errors.reference_error : errors.reference_error.emplace());
+  TypicalErrors& typical = errors.typical ? *errors.typical : errors.typical.emplace();
+  visit("typical_error", typical.error);
+  visit("typical_bias", typical.bias ? *typical.bias : typical.bias.emplace());
+  visit("typical_noise", typical.noise ? *typical.noise : typical.noise.emplace());
   visit("flip", outcome.flip);
+  visit("visible_share", outcome.visible_share);
   visit("rays", outcome.rays);
   visit("lights_weighted", outcome.lights_weighted);
   visit("ms", outcome.frame_ms);
@@ -29,7 +35,8 @@ void for_each_figure(Outcome& outcome, Visit visit) {
 
 }  // namespace
 
-Outcome StoredPoints::outcome(const std::string& settings, const std::function<Outcome()>& measure) {
+std::optional<Outcome> StoredPoints::outcome(const std::string& settings,
+                                             const std::function<std::optional<Outcome>()>& measure) {
   const Path file = folder_ / (hash_text(recipe_ + ' ' + settings) + ".json");
   Outcome outcome;
   if (std::filesystem::exists(file)) {
@@ -42,7 +49,9 @@ Outcome StoredPoints::outcome(const std::string& settings, const std::function<O
       warn(file.string() + ": is damaged, so its point is measured afresh");
     }
   }
-  outcome = measure();
+  const std::optional<Outcome> measured = measure();
+  if (!measured) return {};
+  outcome = *measured;
   nlohmann::json stored{{"settings", settings}};
   for_each_figure(outcome, [&](const char* key, const auto& figure) { stored[key] = figure; });
   write_file(file, stored.dump(1));

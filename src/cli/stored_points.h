@@ -11,8 +11,8 @@ class StoredPoints {
   // `recipe` is all that a point depends on, apart from its own settings.
   StoredPoints(Path folder, std::string recipe) : folder_(std::move(folder)), recipe_(std::move(recipe)) {}
 
-  // Calls `measure` only if no outcome is stored.
-  Outcome outcome(const std::string& settings, const std::function<Outcome()>& measure);
+  // Calls `measure` only if no outcome is stored. That gives none for a point that cannot be run.
+  std::optional<Outcome> outcome(const std::string& settings, const std::function<std::optional<Outcome>()>& measure);
   int reused_count() const { return reused_count_; }
 
  private:

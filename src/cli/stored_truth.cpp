@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "analysis/study.h"
 #include "cli/console.h"
 #include "cli/reference_job.h"
 #include "cli/render_header.h"
@@ -34,6 +35,9 @@ StoredTruth::StoredTruth(Workspace& workspace, const Path& file, LightKind light
     render_ = render_reference(workspace, options, file);
     StopSignals::obey();
   }
+  for (const Doubt& doubt : doubts_of(render_.image)) workspace.warn(doubt.warning);
+  if (mean_reflected_luminance(render_.image) <= 0) std::filesystem::remove(checkpoint_beside(file));
+  check_is_lit(render_.image, light);
   Image others = split_off_other_channels(render_.image);
   if (is_reused && render_.image.header["ev100"] == ev100) return;
   render_.image.header["ev100"] = ev100;

@@ -12,6 +12,7 @@ namespace lightproof {
 class StoredTruth {
  public:
   // With `with_light_totals` it has Render::by_light. A new truth is written to `file` while the caller goes on.
+  // Throws InputError if a method would have no light to answer for.
   StoredTruth(Workspace& workspace, const Path& file, LightKind light, double target_error, bool with_light_totals);
 
   // With only the channels that a comparison reads.

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 #include <tbb/parallel_invoke.h>
 
+#include "cli/checkpoints.h"
 #include "cli/console.h"
 #include "cli/gates.h"
+#include "cli/output_folder.h"
 #include "cli/realtime_job.h"
 #include "cli/regions.h"
+#include "cli/render_header.h"
 #include "cli/stored_truth.h"
 #include "io/image_file.h"
 #include "report/page.h"
@@ -49,46 +52,59 @@ std::vector<std::string> subfolders_of(const std::vector<ChosenMethod>& methods)
   return folders;
 }
 
-void write_study(const Path& folder, const Study& study, const Report& report, const Image& truth,
-                 Workspace& workspace) {
-  std::filesystem::create_directories(folder);
+void write_study(OutputFolder& folder, const Path& subfolder, const Study& study, const Report& report,
+                 const Image& truth, Workspace& workspace) {
   const double ev100 = workspace.ev100();
   std::string page;
   tbb::parallel_invoke(
       [&] { page = report_page(report, {truth, study.simulation.image, study.comparison.maps, ev100, &study.ledger}); },
-      [&] { write_exr(folder / "realtime.exr", study.simulation.image); },
-      [&] { write_exr(folder / "analysis.exr", analysis_image(study)); },
-      [&] { write_file(folder / "lights.csv", lights_csv(study, workspace.scene())); });
-  write_file(folder / "report.json", report_text(report));
-  write_file(folder / "report.html", page);
+      [&] {
+        folder.write(subfolder / "realtime.exr", [&](const Path& path) { write_exr(path, study.simulation.image); });
+      },
+      [&] {
+        folder.write(subfolder / "analysis.exr", [&](const Path& path) { write_exr(path, analysis_image(study)); });
+      },
+      [&] { folder.write_text(subfolder / "lights.csv", lights_csv(study, workspace.scene())); });
+  folder.write_text(subfolder / "report.json", report_text(report));
+  folder.write_text(subfolder / "report.html", page);
+}
+
+// Which causes a ledger has depends on the scene, so this makes each method once.
+std::vector<std::string> ledger_causes(Workspace& workspace, const RealtimeOptions& options) {
+  std::set<std::string> names{"residual"};
+  for (const ChosenMethod& method : options.chosen) {
+    for (const Cause& cause : RealtimeJob(workspace, options, method).experiment().make_method({})->causes())
+      names.insert(cause.name);
+  }
+  return {names.begin(), names.end()};
 }
 
 ExitStatus run(StudyOptions options) {
-  options.realtime.resolve(true);
-  options.gates.check_syntax();
+  options.realtime.resolve(options.scene, true);
   const std::vector<ChosenMethod>& methods = options.realtime.chosen;
-  const Path folder = options.folder;
+  const Path path = options.folder;
   const std::vector<std::string> subfolders = subfolders_of(methods);
-  std::vector<Path> outputs{folder / "reference.exr", folder / "report.json", folder / "report.html"};
-  for (const std::string& subfolder : subfolders) {
+  std::vector<Path> names{"reference.exr", checkpoint_beside("reference.exr"), "report.json", "report.html"};
+  for (const Path subfolder : subfolders) {
     for (const char* name : {"realtime.exr", "analysis.exr", "lights.csv", "report.json", "report.html"})
-      outputs.push_back(folder / subfolder / name);
+      names.push_back(subfolder / name);
   }
   std::set<Path> inputs = options.regions.files();
-  inputs.insert(options.realtime.cvars_file);
-  for (const Path& output : outputs) check_not_an_input(output, inputs);
-  Workspace workspace(options.scene, outputs, true, options.realtime.natural_end_s());
+  inputs.insert(options.realtime.cvars_files.begin(), options.realtime.cvars_files.end());
+  Workspace workspace(options.scene, outputs_within(path, names, inputs), true,
+                      options.realtime.schedule.natural_end_s());
+  if (!options.gates.empty())
+    options.gates.check(
+        {options.regions.names(), ledger_causes(workspace, options.realtime), options.realtime.schedule.runs});
   const StudyPlan plan{options.regions.resolve(workspace.scene().size), workspace.ev100(),
                        workspace.typical_luminance(), options.most_advice};
 
+  OutputFolder folder(path, "study", names);
   const LightKind light = methods.front().info->answers_for;
   StoredTruth stored(
-      workspace, folder / "reference.exr", light,
+      workspace, path / "reference.exr", light,
       options.target_error.value_or(light == LightKind::kDirect ? kDefaultTargetError : kDefaultIndirectError), true);
   const Render& truth = stored.render();
-  if (mean_luminance(truth.image) == 0)
-    workspace.warn(fmt::format("no {}direct light reaches what the camera sees, so the truth is black",
-                               light == LightKind::kDirect ? "" : "in"));
 
   std::vector<Report> reports;
   SideBySide all(truth.image, plan.ev100);
@@ -100,20 +116,22 @@ ExitStatus run(StudyOptions options) {
     Report& report = reports.emplace_back(make_report(study.comparison, workspace.scene().size));
     add_study(study, workspace.scene(), report);
     job.describe(options.command_line, report);
+    report["reference_doubts"] = names_of_doubts(truth.image);
     add_verdict(report);
     stored.wait_until_stored();
-    write_study(folder / subfolders[i], study, report, truth.image, workspace);
+    write_study(folder, subfolders[i], study, report, truth.image, workspace);
     if (methods.size() > 1) all.add(methods[i].label, subfolders[i], report, study);
   }
   if (methods.size() > 1) {
     const Report report = all.report(Path(options.scene.scene).filename().string());
-    write_file(folder / "report.json", report_text(report));
-    write_file(folder / "report.html", side_by_side_page(report, all.pictures()));
+    folder.write_text("report.json", report_text(report));
+    folder.write_text("report.html", side_by_side_page(report, all.pictures()));
     print_lines(side_by_side_summary(report));
   } else {
     print_lines(report_summary(reports.front()));
   }
-  fmt::print("Report: {}\n", (folder / "report.html").string());
+  folder.remove_outdated();
+  fmt::print("Report: {}\n", (path / "report.html").string());
   return options.gates.judge(reports);
 }
 

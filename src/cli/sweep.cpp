@@ -7,6 +7,7 @@
 
 #include "cli/condition.h"
 #include "cli/console.h"
+#include "cli/output_folder.h"
 #include "cli/realtime_job.h"
 #include "cli/render_header.h"
 #include "cli/stored_points.h"
@@ -64,7 +65,7 @@ CostLimit parse_limit(const std::string& text) {
 
 SweepPlan make_plan(const SweepOptions& options) {
   SweepPlan plan{
-      .objective = &*std::ranges::find(error_figures(), options.objective, &OutcomeFigure::name),
+      .objective = find_figure(options.objective),
       .most_points = options.search_points.value_or(options.axes.empty() ? kDefaultSearchPoints : kMostGridPoints)};
   for (const std::string& text : options.axes.empty() ? options.realtime.method().info->usual_axes : options.axes) {
     SweepAxis axis = parse_axis(text, options.realtime.method());
@@ -83,46 +84,59 @@ SweepPlan make_plan(const SweepOptions& options) {
 }
 
 ExitStatus run(SweepOptions options) {
-  options.realtime.resolve();
+  options.realtime.resolve(options.scene);
   const SweepPlan plan = make_plan(options);
   const Shard shard = shard_from(options.shard);
   if (shard.count > 1 && plan.grid_size() > plan.most_points)
     throw InputError("--shard needs a whole grid, from --vary: a search picks each point by those before it");
-  const Path folder = options.folder;
-  check_not_an_input(folder / "best.ini", {options.realtime.cvars_file});
-  Workspace workspace(options.scene,
-                      {folder / "sweep.html", folder / "sweep.json", folder / "sweep.csv", folder / "best.ini"}, true,
-                      options.realtime.natural_end_s());
+  const Path path = options.folder;
+  const Path truth_file = "sweep-work/truth.exr";
+  const std::vector<Path> names{"sweep.html", "sweep.json", "sweep.csv", "best.ini", truth_file};
+  const std::vector<std::string>& cvars = options.realtime.cvars_files;
+  Workspace workspace(options.scene, outputs_within(path, names, {cvars.begin(), cvars.end()}), true,
+                      options.realtime.schedule.natural_end_s());
+  OutputFolder folder(path, "sweep", names, !options.shard.empty());
   const ChosenMethod& method = options.realtime.method();
   const RealtimeJob job(workspace, options.realtime, method);
   const Experiment& experiment = job.experiment();
   StoredTruth stored(
-      workspace, folder / "sweep-work" / "truth.exr", experiment.light,
+      workspace, path / truth_file, experiment.light,
       options.target_error.value_or(experiment.light == LightKind::kDirect ? 0.01 : kDefaultIndirectError), false);
   stored.wait_until_stored();
   const Render& truth = stored.render();
-  if (mean_luminance(truth.image) == 0)
-    throw InputError("no such light as the method gives reaches what the camera sees, so there is nothing to tune");
 
   const Schedule& schedule = experiment.schedule;
   StoredPoints measured(
-      folder / "sweep-work",
+      path / "sweep-work",
       fmt::format("{} {} {} {} {} {} {} {} {}", stored.recipe(), hash_files(workspace.scene().files),
                   workspace.device().name(), method.info->name, schedule.frames, schedule.runs, schedule.end_time_s,
                   schedule.frames_per_second, fmt::join(method.changes_from_defaults(), " ")));
   int count = 0;
+  Report refused = Report::array();
   const double total = min(plan.grid_size() + 1, static_cast<double>(plan.most_points));
-  const std::vector<SweepPoint> points = run_sweep(plan, [&](const std::vector<double>& values) {
-    const int index = count++;
-    if (!shard.has(index)) return Outcome{};
-    std::vector<std::string> assignments(values.size());
-    for (size_t axis = 0; axis < values.size(); ++axis)
-      assignments[axis] = fmt::format("{}={}", plan.axes[axis].setting, values[axis]);
-    return measured.outcome(fmt::to_string(fmt::join(assignments, " ")), [&] {
-      return run_trial(experiment, truth.image, assignments, schedule.runs,
-                       [&](std::string_view, double part) { experiment.progress("Sweeping", (index + part) / total); });
-    });
-  });
+  const std::vector<SweepPoint> points =
+      run_sweep(plan, [&](const std::vector<double>& values) -> std::optional<Outcome> {
+        const int index = count++;
+        if (!shard.has(index)) return Outcome{};
+        std::vector<std::string> assignments(values.size());
+        for (size_t axis = 0; axis < values.size(); ++axis)
+          assignments[axis] = fmt::format("{}={}", plan.axes[axis].setting, values[axis]);
+        const std::string settings = fmt::to_string(fmt::join(assignments, " "));
+        return measured.outcome(settings, [&]() -> std::optional<Outcome> {
+          try {
+            return run_trial(experiment, truth.image, assignments, schedule.runs, [&](std::string_view, double part) {
+              experiment.progress("Sweeping", (index + part) / total);
+            });
+          } catch (const std::exception& failure) {
+            // One point may be past a method's limit, or the device's memory. The user's own is what the others are
+            // held to.
+            if (index == 0) throw;
+            refused.push_back({{"settings", settings}, {"reason", failure.what()}});
+            workspace.warn(fmt::format("{} is left out: {}", settings, failure.what()));
+            return {};
+          }
+        });
+      });
   if (measured.reused_count() > 0) tell(fmt::format("Points reused: {} of {}", measured.reused_count(), count));
   if (!options.shard.empty()) {
     tell("The same command without --shard makes the plot, once every shard is done");
@@ -131,14 +145,15 @@ ExitStatus run(SweepOptions options) {
 
   Report report = make_sweep_report(plan, points, method.changes_from_defaults());
   report["size"] = {truth.image.size().x, truth.image.size().y};
+  report["refused"] = refused;
   report["runs"] = experiment.schedule.runs;
   job.describe(options.command_line, report);
 
-  write_file(folder / "sweep.csv", sweep_csv(report));
-  write_file(folder / "best.ini", sweep_ini(report));
-  write_file(folder / "sweep.json", report_text(report));
-  write_file(folder / "sweep.html", sweep_page(report));
-  fmt::print("{}Plot: {}\n", sweep_summary(report), (folder / "sweep.html").string());
+  folder.write_text("sweep.csv", sweep_csv(report));
+  folder.write_text("best.ini", sweep_ini(report));
+  folder.write_text("sweep.json", report_text(report));
+  folder.write_text("sweep.html", sweep_page(report));
+  fmt::print("{}Plot: {}\n", sweep_summary(report), (path / "sweep.html").string());
   return kDone;
 }
 

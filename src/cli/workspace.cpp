@@ -9,6 +9,7 @@
 #include "core/version.h"
 #include "io/image_file.h"
 #include "io/scene_file.h"
+#include "io/sequence.h"
 #include "reference/render.h"
 
 namespace lightproof {
@@ -17,6 +18,9 @@ namespace {
 Scene load_for_outputs(const SceneOptions& options, const std::vector<Path>& outputs, bool may_create_folders) {
   for (const Path& output : outputs) check_writable(output, may_create_folders);
   Scene scene = load_scene(options.scene, options.size);
+  if (const Int2 shown = scene.size; options.resize && (scene.size = options.resize(shown)) != shown)
+    tell(fmt::format("At this r.ScreenPercentage, {}x{} is rendered at {}x{}", shown.x, shown.y, scene.size.x,
+                     scene.size.y));
   for (const Path& output : outputs) check_not_an_input(output, scene.files);
   return scene;
 }
@@ -56,6 +60,12 @@ Workspace::Workspace(const SceneOptions& options, const std::vector<Path>& outpu
   for (const std::string& warning : scene_.warnings) warn(warning);
   if (!options.time_s && time_s_ != 0)
     tell(fmt::format("The scene is animated, and the last frame is at --at {}", time_s_));
+}
+
+void Workspace::set_time(double time_s) {
+  if (std::exchange(time_s_, time_s) == time_s) return;
+  on_device_.set_time(time_s);
+  if (opaque_pass_) opaque_pass_->follow_pose();
 }
 
 void Workspace::explain_what_is_left_out(bool is_direct) {
@@ -116,15 +126,28 @@ void check_not_an_input(const Path& output, const std::set<Path>& inputs) {
   }
 }
 
+std::vector<Path> outputs_within(const Path& folder, const std::vector<Path>& names, const std::set<Path>& inputs) {
+  std::vector<Path> outputs;
+  for (const Path& name : names) check_not_an_input(outputs.emplace_back(folder / name), inputs);
+  return outputs;
+}
+
 void check_image_name(const Path& output) {
   if (extension_of(output) != ".exr" && extension_of(output) != ".png") {
     throw InputError(output.string() + ": the output's name must end in .exr or .png");
   }
 }
 
+void warn_of_later_frames(const Path& output, int frames) {
+  if (is_numbered(output) && std::filesystem::exists(numbered(output, frames)))
+    warn(numbered(output, frames).string() + " and any later frames are left from another run");
+}
+
 void write_image(const Path& output, const Image& image, double ev100) {
   if (extension_of(output) == ".png") {
-    write_file(output, encode_display_image(to_display(image.size(), image.beauty(), ev100), "png"));
+    Image shown = to_display(image.size(), image.beauty(), ev100);
+    shown.header["ev100"] = fmt::to_string(ev100);
+    write_file(output, encode_display_image(shown, "png"));
   } else {
     write_exr(output, image);
   }

@@ -24,6 +24,8 @@ struct SceneOptions {
   std::optional<Int2> size;
   uint64_t seed = 0;
   std::optional<double> time_s;
+  // Gives the size to render at, from the scene's own or --size.
+  std::function<Int2(Int2)> resize;
 
   void define(const Command& command);
 };
@@ -42,6 +44,9 @@ class Workspace {
   const Device& device() const { return device_; }
   const Scene& scene() const { return scene_; }
   DeviceScene& on_device() { return on_device_; }
+
+  // Poses the scene at another moment.
+  void set_time(double time_s);
 
   // Of this scene, by direct lighting or by paths.
   void explain_what_is_left_out(bool is_direct);
@@ -75,10 +80,14 @@ class Workspace {
 };
 
 void check_not_an_input(const Path& output, const std::set<Path>& inputs);
+// The paths of these files within a folder. Throws InputError if one of them is an input.
+std::vector<Path> outputs_within(const Path& folder, const std::vector<Path>& names, const std::set<Path>& inputs);
 
 // Throws InputError unless the name ends in .exr or .png.
 void check_image_name(const Path& output);
-// A PNG is tone-mapped.
+// An earlier and longer run leaves frames that the same numbered name would take for part of this one.
+void warn_of_later_frames(const Path& output, int frames);
+// A PNG is tone-mapped, and records its exposure.
 void write_image(const Path& output, const Image& image, double ev100);
 
 }  // namespace lightproof

@@ -1,4 +1,5 @@
-// One number for each pixel of an image: its luminance, one of its colours, or the luminance of one lobe.
+// One number for each pixel of an image: its luminance, one of its colours, or the luminance of one lobe. None of them
+// includes the image's emission.
 #pragma once
 
 #include "core/image.h"
@@ -24,6 +25,9 @@ struct Component {
 // Luminance comes first.
 std::span<const Component> components();
 inline const Component& luminance_component() { return components().front(); }
+
+// Multiplies the image's light by `scale`, and its variances and its runs' means to match.
+void apply_scale(Image& image, double scale);
 
 // Moves out the channels that belong to no component, and that no comparison reads.
 Image split_off_other_channels(Image& image);

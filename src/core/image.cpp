@@ -38,6 +38,11 @@ void Image::copy_layer(const std::string& name, const Planes<const float>& sourc
   for (int c = 0; c < 3; ++c) std::ranges::copy(source.channels[c], target.channels[c].begin());
 }
 
+void Image::add_to_layer(const std::string& name, const Planes<const float>& more) {
+  const Planes<float> sum = add_layer(name);
+  parallel_for(pixel_count(), [&](size_t i) { sum.set(i, sum[i] + more[i]); });
+}
+
 std::vector<float> Image::take_channel(const std::string& name) {
   auto node = channels_.extract(name);
   return node.empty() ? std::vector<float>() : std::move(node.mapped());
@@ -48,6 +53,21 @@ void Image::accumulate(const Image& other) {
     const std::span<float> sum = add_channel(name);
     parallel_for(sum.size(), [&, more = values.data()](size_t i) { sum[i] += more[i]; });
   }
+}
+
+ReflectedLight::ReflectedLight(const Image& image) : all_(image.beauty()) {
+  if (image.has_layer(layer::kEmission)) emission_ = image.layer(layer::kEmission);
+  if (image.has_layer(layer::kDiffuse) && image.has_layer(layer::kSpecular))
+    lobes_ = {image.layer(layer::kDiffuse), image.layer(layer::kSpecular)};
+}
+
+// On a bright bulb the difference is mostly rounding, and the lobes keep what was lost. Another renderer's lobes need
+// not add up to its image, so they are taken only where they do.
+Rgb ReflectedLight::less_emission(size_t pixel, const Rgb& emitted) const {
+  const Rgb difference = all_[pixel] - emitted;
+  if (!lobes_ || max_component(emitted) == 0) return difference;
+  const Rgb sum = (*lobes_)[0][pixel] + (*lobes_)[1][pixel];
+  return max_component(abs(sum - difference)) <= 1e-6f * max_component(emitted) ? sum : difference;
 }
 
 Image to_display(Int2 size, const Planes<const float>& linear, std::optional<double> ev100) {
@@ -67,7 +87,7 @@ double meter_ev100(const Image& image) {
   constexpr double kMiddleGrey = 0.18;
   const Planes<const float> rgb = image.beauty();
   // Without a floor, the faint edges of lights would set the exposure.
-  const double floor = 0.3 * mean_luminance(image);
+  const double floor = 0.3 * reflected_or_all(mean_reflected_luminance(image), mean_luminance(image));
   double log_sum = 0;
   double count = 0;
   for (size_t i = 0; i < image.pixel_count(); ++i) {
@@ -85,6 +105,12 @@ double mean_of(std::span<const float> values) {
 double mean_luminance(const Image& image) {
   const auto [red, green, blue] = image.beauty().channels;
   return luminance(Double3(mean_of(red), mean_of(green), mean_of(blue)));
+}
+
+double mean_reflected_luminance(const Image& image) {
+  const ReflectedLight light(image);
+  return parallel_sum(image.pixel_count(), [&](size_t i) { return luminance(Double3(light[i])); }) /
+         static_cast<double>(image.pixel_count());
 }
 
 }  // namespace lightproof

@@ -66,9 +66,14 @@ class Image {
   std::span<const float> channel(const std::string& name) const { return channels_.at(name); }
   Planes<const float> layer(const std::string& name) const;
   Planes<const float> beauty() const { return layer(layer::kBeauty); }
+  // What a player sees: one run of a mean of runs, and otherwise the image itself.
+  Planes<const float> single_run() const {
+    return layer(has_layer(layer::kSingleRun) ? layer::kSingleRun : layer::kBeauty);
+  }
   const std::map<std::string, std::vector<float>>& channels() const { return channels_; }
 
   void copy_layer(const std::string& name, const Planes<const float>& source);
+  void add_to_layer(const std::string& name, const Planes<const float>& more);
   void set_channel(const std::string& name, std::vector<float> values) { channels_[name] = std::move(values); }
 
   // Removes it. Empty if there was none.
@@ -89,12 +94,34 @@ class Image {
 
 double mean_of(std::span<const float> values);
 double mean_luminance(const Image& image);
+// The mean luminance without the image's emission layer, if it has one.
+double mean_reflected_luminance(const Image& image);
+
+// An image's light without its emission, which is the light that a real-time method answers for.
+class ReflectedLight {
+ public:
+  // `image` must outlive this. If it has no emission layer, all of its light counts.
+  explicit ReflectedLight(const Image& image);
+
+  Rgb operator[](size_t pixel) const { return emission_ ? less_emission(pixel, (*emission_)[pixel]) : all_[pixel]; }
+
+ private:
+  Rgb less_emission(size_t pixel, const Rgb& emitted) const;
+
+  Planes<const float> all_;
+  std::optional<Planes<const float>> emission_;
+  std::optional<std::array<Planes<const float>, 2>> lobes_;
+};
 
 // What a display shows, as sRGB values from 0 to 1. With `ev100`, the light is exposed and goes through a filmic curve.
 Image to_display(Int2 size, const Planes<const float>& linear, std::optional<double> ev100);
 
 // The exposure, to a tenth of a stop, that takes the geometric mean of the lit pixels to middle grey.
 double meter_ev100(const Image& image);
+
+// The light that an image's errors and exposure go by. Emission is left out, or one bright bulb would make every other
+// pixel count as black. Only an image that has nothing else goes by its emission.
+inline double reflected_or_all(double reflected, double all) { return reflected > 1e-9 * all ? reflected : all; }
 
 // What a relative error's square is divided by: r^2 + (0.1 mean r)^2, so that near-black pixels do not dominate.
 LP_HD double relative_error_scale(double luminance, double mean_luminance) {

@@ -11,6 +11,7 @@ namespace lightproof {
 // Welford's update, in place, since these are the largest buffers of a simulation.
 void RunAverage::add(const Image& run) {
   if (runs_ == 0) image_ = Image(run.size());
+  if (runs_ == 0 && run.has_layer(layer::kEmission)) image_.add_layer(layer::kEmission);
   const float share = 1 / static_cast<float>(++runs_);
   for (const Component& component : components()) {
     if (!component.is_in(run) || (runs_ > 1 && !component.is_in(image_))) {
@@ -23,14 +24,21 @@ void RunAverage::add(const Image& run) {
     means += fmt::format("{}{}", means.empty() ? "" : " ", component.mean(run));
     const Planes<float> mean = image_.add_layer(component.layer);
     if (runs_ == 1) continue;
-    const Planes<const float> values = run.layer(component.layer);
     const std::span<float> squares = image_.add_channel(component.noise_channel);
-    parallel_for(squares.size(), [&, weights = Rgb(component.weights)](size_t i) {
-      squares[i] += square(dot(values[i] - mean[i], weights)) * (1 - share);
-    });
+    const auto add_squares = [&](const auto& now, const auto& before) {
+      parallel_for(squares.size(), [&, weights = Rgb(component.weights)](size_t i) {
+        squares[i] += square(dot(now[i] - before[i], weights)) * (1 - share);
+      });
+    };
+    if (component.layer.empty()) {
+      add_squares(ReflectedLight(run), ReflectedLight(image_));
+    } else {
+      add_squares(run.layer(component.layer), mean);
+    }
   }
   for (const auto& [name, values] : run.channels()) {
-    const bool is_averaged = std::ranges::any_of(components(), [&](const Component& c) { return c.reads(name); });
+    const bool is_averaged = name.starts_with(layer::kEmission) ||
+                             std::ranges::any_of(components(), [&](const Component& c) { return c.reads(name); });
     if (!is_averaged || !image_.has_channel(name)) continue;
     const std::span<float> mean = image_.add_channel(name);
     parallel_for(mean.size(), [&, now = values.data()](size_t i) { mean[i] += (now[i] - mean[i]) * share; });

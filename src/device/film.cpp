@@ -54,7 +54,7 @@ size_t Film::place_of(const std::string& name) const {
 
 KeptPart Film::kept() const {
   const auto plane = [&](const char* name) { return kept_.size() == 0 ? nullptr : kept_.data() + place_of(name); };
-  return {{plane("R"), plane("G"), plane("B")}};
+  return {{plane("R"), plane("G"), plane("B")}, {plane("emission.R"), plane("emission.G"), plane("emission.B")}};
 }
 
 void Film::add_to(float* plane, DevelopChannel recipe) const {
@@ -110,12 +110,14 @@ std::vector<TileError> Film::measure(double mean_luminance) const {
 
 double Film::mean_luminance() const {
   double sum = 0;
+  double emitted = 0;
   double pixels = 0;
   for (const TileError& tile : measure(0)) {
     sum += tile.luminance;
+    emitted += tile.emitted;
     pixels += tile.pixels;
   }
-  return sum / pixels;
+  return reflected_or_all(sum - emitted, sum) / pixels;
 }
 
 Image Film::develop(std::span<const float> work_per_sample) const {

@@ -27,6 +27,7 @@ class Film {
   double mean_batch_size() const;
   bool has_variance() const { return view_.batch_count != 1 && (partner_ == nullptr || partner_->has_variance()); }
 
+  // The mean that errors are relative to; see reflected_or_all().
   double mean_luminance() const;
   // Each tile's sums, relative to the whole image's light. A variance needs two batches.
   std::vector<TileError> measure() const { return measure(mean_luminance()); }

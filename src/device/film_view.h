@@ -98,6 +98,12 @@ struct FilmView {
     pixel(index).finish_batch(batch_count, batch_size[index / kTilePixels], channel_count > kIndirectDiffuse);
   }
 
+  LP_HD double emitted_at(int index) const {
+    const int tile = index / kTilePixels;
+    const double samples = batches_in(tile) == 0 ? 0 : static_cast<double>(batch_size[tile]) * batches_in(tile);
+    return samples == 0 ? 0 : luminance(pixel(index).rgb(kEmitted)) / samples;
+  }
+
   // Turns a sum of squared deviations into the variance of the mean.
   LP_HD double variance_scale(int tile) const {
     const double batches = batches_in(tile);
@@ -131,17 +137,21 @@ struct DevelopChannel {
 
 // The part of an image that was set aside, in rows. Null if none was.
 struct KeptPart {
-  std::array<const float*, 3> rgb{};
+  using Layer = std::array<const float*, 3>;
+  Layer rgb{}, emission{};
 
-  LP_HD float luminance_at(size_t place) const {
-    return rgb[0] == nullptr ? 0 : luminance(Rgb(rgb[0][place], rgb[1][place], rgb[2][place]));
+  LP_HD float luminance_at(size_t place) const { return luminance_of(rgb, place); }
+  LP_HD float emitted_at(size_t place) const { return luminance_of(emission, place); }
+
+  static LP_HD float luminance_of(const Layer& layer, size_t place) {
+    return layer[0] == nullptr ? 0 : luminance(Rgb(layer[0][place], layer[1][place], layer[2][place]));
   }
 };
 
 // Sums over a tile's pixels.
 struct TileError {
   double pixels = 0;
-  double luminance = 0;
+  double luminance = 0, emitted = 0;
   double relative_variance = 0, partners_relative_variance = 0;
 };
 
@@ -166,6 +176,7 @@ struct MeasureTile {
       };
       ++error.pixels;
       error.luminance += value;
+      error.emitted += film.emitted_at(index) + partner.emitted_at(index) + kept.emitted_at(film.tiling.in_rows(p));
       error.relative_variance += relative_variance(film);
       if (has_partner) error.partners_relative_variance += relative_variance(partner);
     }

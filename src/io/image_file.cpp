@@ -66,6 +66,7 @@ std::string encode_display_image(const Image& image, const std::string& extensio
   spec.attribute("png:compressionLevel", 3);
   if (extension == "jpg") spec.attribute("compression", "jpeg:94");
   spec.attribute("jpeg:subsampling", "4:4:4");
+  for (const auto& [key, value] : image.header) spec.attribute(std::string(kHeaderPrefix) + key, value);
 
   OIIO::Filesystem::IOVecOutput bytes;
   const auto out = OIIO::ImageOutput::create(extension, &bytes);

@@ -9,7 +9,7 @@ namespace lightproof {
 // An EXR's attributes with this before their names hold an Image's header.
 inline constexpr std::string_view kHeaderPrefix = "lightproof:";
 
-inline constexpr int kImageFormatVersion = 1;
+inline constexpr int kImageFormatVersion = 2;
 
 // Every channel, and any `more`, as 32-bit floats, without loss.
 void write_exr(const Path& path, const Image& image, const Image& more = {});

@@ -40,6 +40,7 @@ class ImageReader {
   }
 
   const OIIO::ImageSpec& spec() const { return input_->spec(); }
+  std::string_view format() const { return input_->format_name(); }
   bool holds_floats() const { return spec().format.is_floating_point(); }
 
   // The data window, with channels interleaved.

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "core/parallel.h"
+#include "io/image_color.h"
 #include "io/image_file.h"
 #include "io/image_reader.h"
 
@@ -85,7 +86,7 @@ FileLayer choose_layer(const Path& path, std::vector<FileLayer> layers, const st
                     : fmt::format("{}: choose a --layer from {}", path.string(), fmt::join(names, ", ")));
 }
 
-void note_facts(const ImageReader& reader, Image& image) {
+void note_facts(const ImageReader& reader, const ImageColor& color, Image& image) {
   const OIIO::ImageSpec& spec = reader.spec();
   for (const OIIO::ParamValue& attribute : spec.extra_attribs) {
     const std::string name = attribute.name().string();
@@ -95,7 +96,7 @@ void note_facts(const ImageReader& reader, Image& image) {
     reader.fail(fmt::format("it is of Lightproof's format version {}, and this program reads up to version {}",
                             image.header.at("format_version"), kImageFormatVersion));
   }
-  if (!reader.holds_floats()) image.header[file_fact::kDisplayReferred] = "1";
+  if (color.is_display_referred()) image.header[file_fact::kDisplayReferred] = "1";
   if (spec.full_x != 0 || spec.full_y != 0)
     image.header[file_fact::kOrigin] = fmt::format("{},{}", spec.full_x, spec.full_y);
   const OIIO::ROI covered = roi_intersection(spec.roi(), spec.roi_full());
@@ -104,11 +105,8 @@ void note_facts(const ImageReader& reader, Image& image) {
   if (covered.npixels() < image.pixel_count())
     image.header[file_fact::kUncovered] =
         fmt::to_string(1 - static_cast<double>(covered.npixels()) / static_cast<double>(image.pixel_count()));
-  constexpr std::array kRec709{0.64f, 0.33f, 0.3f, 0.6f, 0.15f, 0.06f, 0.3127f, 0.329f};
-  std::array<float, 8> primaries = kRec709;
-  spec.getattribute("chromaticities", OIIO::TypeDesc(OIIO::TypeDesc::FLOAT, 8), primaries.data());
-  if (!std::ranges::equal(primaries, kRec709, [](float a, float b) { return abs(a - b) < 0.002f; }))
-    image.header[file_fact::kPrimaries] = fmt::format("{:.3f}", fmt::join(primaries, " "));
+  if (!color.conversion().empty()) image.header[file_fact::kConversion] = color.conversion();
+  if (!color.unknown_space().empty()) image.header[file_fact::kUnknownSpace] = color.unknown_space();
 }
 
 }  // namespace
@@ -117,7 +115,7 @@ std::map<std::string, std::string> read_header(const Path& path) {
   const ImageReader reader(path);
   reader.check_part();
   Image image({reader.spec().full_width, reader.spec().full_height});
-  note_facts(reader, image);
+  note_facts(reader, ImageColor(reader, path), image);
   image.header[file_fact::kSize] = fmt::format("{}x{}", image.size().x, image.size().y);
   return image.header;
 }
@@ -131,9 +129,9 @@ Image read_image(const Path& path, const std::string& layer_name,
   reader.check_part();
   const OIIO::ImageSpec& spec = reader.spec();
 
-  const bool encoded = !reader.holds_floats();
+  const ImageColor color(reader, path);
   Image image({spec.full_width, spec.full_height});
-  note_facts(reader, image);
+  note_facts(reader, color, image);
   if (layer_name.empty() && layers.size() > 1 && !chosen.name().empty())
     image.header[file_fact::kGuessedLayer] = chosen.name();
 
@@ -159,11 +157,12 @@ Image read_image(const Path& path, const std::string& layer_name,
         const std::span<float> out = image.add_channel(name).subspan(static_cast<size_t>(y) * spec.full_width);
         for (int column = max(-shift, 0); column < min(spec.width, spec.full_width - shift); ++column) {
           const float value = values[(row * spec.width + column) * spec.nchannels + channel];
-          out[column + shift] = encoded ? srgb_to_linear(value) : value;
+          out[column + shift] = color.is_srgb() ? srgb_to_linear(value) : value;
         }
       }
     });
   });
+  color.convert(image);
   return image;
 }
 

@@ -50,10 +50,18 @@ Path numbered(const Path& name, int frame) {
   return name.parent_path() / fmt::format("{}{:0{}}{}", parts.before, frame, parts.run.size(), parts.after);
 }
 
+std::vector<Path> frame_files(const Path& name, int frames) {
+  if (!is_numbered(name)) return {name};
+  std::vector<Path> files(frames);
+  for (int frame = 0; frame < frames; ++frame) files[frame] = numbered(name, frame);
+  return files;
+}
+
 Sequence find_images(const Path& name) {
   const bool is_folder = std::filesystem::is_directory(name);
-  if (!is_folder && (std::filesystem::exists(name) || !is_numbered(name))) return {{{"", name}}, true};
-  Sequence sequence{.is_in_time = true};
+  if (!is_folder && (std::filesystem::exists(name) || !is_numbered(name)))
+    return {.frames = {{"", name}}, .is_one_file = true, .name = name};
+  Sequence sequence{.is_in_time = true, .name = name};
   const std::vector<Path> files = images_in(is_folder ? name : name.parent_path());
   if (is_folder) {
     sequence.is_in_time = std::ranges::all_of(files, [&](const Path& file) {

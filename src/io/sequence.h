@@ -12,6 +12,9 @@ bool is_numbered(const Path& name);
 // Puts the frame's number in place of the last run of '#'.
 Path numbered(const Path& name, int frame);
 
+// The files for frames from 0, or just `name` if that is not numbered.
+std::vector<Path> frame_files(const Path& name, int frames);
+
 struct Sequence {
   struct Frame {
     std::string key;  // what pairs it with a frame of another sequence: its number, or else its name
@@ -22,6 +25,7 @@ struct Sequence {
   bool is_one_file = false;
   bool is_in_time = false;  // rather than a folder of unrelated images
   bool has_gaps = false;
+  std::string name;  // for messages
 };
 
 // Throws InputError if the name finds no image.

@@ -1,11 +1,10 @@
 #include "realtime/cvars.h"
 
 #include <OpenImageIO/strutil.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
-#include <utility>
+#include <array>
 
 #include "core/error.h"
 
@@ -14,61 +13,169 @@ namespace {
 
 namespace strings = OIIO::Strutil;
 
-struct Assignment {
-  std::string variable, value;
+// A variable that a setting of another name stands for.
+struct Translation {
+  const char* variable;
+  const char* setting;
+  double (*convert)(double) = [](double value) { return value; };
 };
 
-// "r.X=1", "+CVars=r.X=1", "Cmd: r.X 1" and `r.X = "1"  LastSetBy: Console` all name a variable, then its value.
-std::optional<Assignment> find_assignment(std::string line) {
-  line = line.substr(0, std::min({line.find(';'), line.find('#'), line.find("//")}));
-  std::ranges::replace_if(line, [](char c) { return c == '=' || c == '"' || c == '\'' || c == '(' || c == ')'; }, ' ');
-  const std::vector<std::string> words = strings::splits(line);
-  const auto variable = std::ranges::find_if(words, [](const std::string& word) {
-    return strings::istarts_with(word, "r.") || strings::istarts_with(word, "lightproof.");
-  });
-  // A leading minus takes an entry out of an .ini list.
-  if (variable == words.end() || words[0].starts_with('-')) return {};
-  return Assignment{*variable, variable + 1 == words.end() ? "" : *(variable + 1)};
+const Translation* translation_of(const std::string& name) {
+  static const std::vector<Translation> table{
+      {"r.MegaLights.DownsampleFactor", "r.MegaLights.DownsampleMode",
+       [](double factor) { return factor > 1 ? 2.0 : 0; }},
+      {"r.MegaLights.Volume.DownsampleFactor", "r.MegaLights.Volume.DownsampleMode",
+       [](double factor) { return factor > 1 ? 1.0 : 0; }},
+      {"r.MegaLights.Sampling.MinSampleWeight", "r.MegaLights.MinSampleWeight"},
+      // One of Unreal's pages has four times the texels of ours.
+      {"r.Shadow.Virtual.MaxPhysicalPages", "lightproof.ShadowMaps.MaxPages", [](double pages) { return 4 * pages; }},
+      {"r.Shadow.Virtual.ResolutionLodBiasLocal", "lightproof.ShadowMaps.LodBias"},
+      {"r.Shadow.Virtual.SMRT.SamplesPerRayLocal", "lightproof.ShadowMaps.SamplesPerRay",
+       [](double samples) { return std::max(samples, 1.0); }},
+      {"r.Shadow.Virtual.Cache", "lightproof.ShadowMaps.Cache"},
+      {"r.RayTracing.Culling.Radius", "lightproof.CullDistance"},
+      {"r.RayTracing.Culling.Angle", "lightproof.CullAngle"}};
+  const auto found =
+      std::ranges::find_if(table, [&](const Translation& row) { return strings::iequals(row.variable, name); });
+  return found == table.end() ? nullptr : &*found;
 }
+
+std::string with_todays_prefix(const std::string& name) {
+  constexpr std::string_view kOld = "r.ManyLights";
+  return strings::istarts_with(name, kOld) ? "r.MegaLights" + name.substr(kOld.size()) : name;
+}
+
+bool is_megalights_switch(const std::string& name) {
+  return std::ranges::any_of(
+      std::array{"", ".Allow", ".Allowed", ".Enable", ".EnableForProject", ".Supported"},
+      [&](const char* end) { return strings::iequals(name, std::string("r.MegaLights") + end); });
+}
+
+bool is_own(const std::string& name) {
+  return strings::icontains(name, "MegaLight") || strings::istarts_with(name, "lightproof.");
+}
+
+// The families of variables that act on direct light, on its exposure, or on the image's size.
+bool changes_the_image(const std::string& name) {
+  constexpr std::array kFamilies{"r.RayTracing",
+                                 "r.Shadow",
+                                 "r.ContactShadows",
+                                 "r.VolumetricFog",
+                                 "r.Fog",
+                                 "r.Forward",
+                                 "r.LightFunction",
+                                 "r.LightMaxDrawDistance",
+                                 "r.MinScreenRadiusForLights",
+                                 "r.TranslucencyLightingVolume",
+                                 "r.ScreenPercentage",
+                                 "r.SecondaryScreenPercentage",
+                                 "r.DynamicRes",
+                                 "r.Substrate",
+                                 "r.EyeAdaptation",
+                                 "r.ExposureOffset",
+                                 "r.DefaultFeature.AutoExposure"};
+  return std::ranges::any_of(kFamilies, [&](const char* family) { return strings::istarts_with(name, family); });
+}
+
+class CvarReader {
+ public:
+  explicit CvarReader(Configuration& settings) : settings_(&settings) {}
+
+  void apply(const ConsoleVariable& variable) {
+    const std::string name = with_todays_prefix(variable.name);
+    const SettingInfo* info = setting_for(name);
+    if (info == nullptr && !is_megalights_switch(name)) {
+      if (is_own(name)) {
+        remarks_.warnings.push_back(variable.place + ": ignored: " + settings_->why_not_a_setting(name));
+      } else if (changes_the_image(name)) {
+        not_modelled_[strings::lower(name)] = variable;
+      }
+      return;
+    }
+    if (variable.value.empty()) {
+      remarks_.warnings.push_back(fmt::format("{}: ignored: {} has no value", variable.place, variable.name));
+      return;
+    }
+    has_set_any_ = true;
+    if (info == nullptr) {
+      switches_[strings::lower(name)] = parse_number(variable.name, variable.value) == 0
+                                            ? fmt::format("{}={}, in {}", variable.name, variable.value, variable.place)
+                                            : "";
+      return;
+    }
+    const Translation* translation = translation_of(name);
+    settings_->set(*info, parse_value(*info, translation != nullptr ? fmt::to_string(translation->convert(
+                                                                          parse_number(variable.name, variable.value)))
+                                                                    : variable.value));
+    translations_.erase(info->name);
+    if (!strings::iequals(variable.name, info->name) && (translation != nullptr || name != variable.name)) {
+      translations_[info->name] = fmt::format("{}: {}={} is taken as {}", variable.place, variable.name, variable.value,
+                                              assignment(info->name, (*settings_)[*info]));
+    }
+  }
+
+  // Names those of the variables that would have mattered, had they applied.
+  void pass_over(const std::vector<ConsoleVariable>& variables, const std::string& why) {
+    std::vector<std::string> places;
+    for (const ConsoleVariable& variable : variables) {
+      const std::string name = with_todays_prefix(variable.name);
+      if (setting_for(name) != nullptr || is_megalights_switch(name))
+        places.push_back(fmt::format("{} ({})", variable.name, variable.place));
+    }
+    if (!places.empty()) remarks_.warnings.push_back(fmt::format("not applied, {}: {}", why, some_of(places, 5)));
+  }
+
+  CvarRemarks finish(bool had_files) {
+    std::vector<std::string> unheeded;
+    for (const auto& [name, variable] : not_modelled_) unheeded.push_back(variable.name + '=' + variable.value);
+    if (!unheeded.empty())
+      remarks_.warnings.push_back(
+          fmt::format("not modelled, though the game's image may depend on it: {}", fmt::join(unheeded, ", ")));
+    for (const auto& [name, where] : switches_) {
+      if (!where.empty()) remarks_.switches_megalights_off = where;
+    }
+    for (const auto& [name, sentence] : translations_) remarks_.translations.push_back(sentence);
+    if (had_files && !has_set_any_)
+      remarks_.warnings.emplace_back(
+          "at this quality and profile, the --cvars files set nothing that Lightproof models");
+    return remarks_;
+  }
+
+ private:
+  const SettingInfo* setting_for(const std::string& name) const {
+    const Translation* translation = translation_of(name);
+    return settings_->find(translation != nullptr ? translation->setting : name);
+  }
+
+  static std::string some_of(std::span<const std::string> items, size_t most) {
+    return fmt::format("{}{}", fmt::join(items.first(std::min(items.size(), most)), ", "),
+                       items.size() > most ? fmt::format(" and {} more", items.size() - most) : "");
+  }
+
+  Configuration* settings_;
+  CvarRemarks remarks_;
+  // These are by name, since only the last value of each counts.
+  std::map<std::string, ConsoleVariable> not_modelled_;
+  std::map<std::string, std::string> switches_, translations_;
+  bool has_set_any_ = false;
+};
 
 }  // namespace
 
-std::vector<std::string> apply_cvars(Configuration& settings, const std::string& name, std::string_view text) {
-  std::vector<std::string> warnings;
-  std::map<const SettingInfo*, double> seen;
-  int line_number = 0;
-  for (const std::string& line :
-       strings::splits(strings::replace(strings::replace(text, "\r\n", "\n", true), "\r", "\n", true), "\n")) {
-    const std::string place = fmt::format("{}:{}: ", name, ++line_number);
-    // The console takes several commands on a line.
-    for (const std::string& command : strings::splits(line.substr(0, line.find(';')), "|")) {
-      const std::optional<Assignment> found = find_assignment(command);
-      if (!found) continue;
-      const SettingInfo* info = settings.find(found->variable);
-      if (info == nullptr) {
-        const bool concerns_us =
-            strings::icontains(found->variable, "MegaLight") || strings::istarts_with(found->variable, "lightproof.");
-        if (concerns_us) warnings.push_back(place + "ignored: " + settings.why_not_a_setting(found->variable));
-        continue;
-      }
-      if (found->value.empty()) {
-        warnings.push_back(place + "ignored: " + info->name + " has no value");
-        continue;
-      }
-      try {
-        settings.set(*info, parse_value(*info, found->value));
-      } catch (const InputError& error) {
-        throw InputError(place + error.what());
-      }
-      const double value = settings[*info];
-      if (std::exchange(seen.try_emplace(info, value).first->second, value) != value) {
-        warnings.push_back(place + info->name +
-                           " is set again to another value; the last one counts, whatever its section");
-      }
+CvarRemarks apply_cvars(Configuration& settings, const std::vector<ConsoleFile>& files, const ConsoleChoice& choice) {
+  const AppliedVariables applied = variables_in_effect(files, choice);
+  settings.apply_quality(applied.shadow_quality);
+  CvarReader reader(settings);
+  for (const ConsoleVariable& variable : applied.variables) {
+    try {
+      reader.apply(variable);
+    } catch (const InputError& error) {
+      throw InputError(variable.place + ": " + error.what());
     }
   }
-  if (seen.empty()) warnings.push_back(name + ": sets nothing that Lightproof models");
-  return warnings;
+  reader.pass_over(applied.unread, "since a game reads no console variables from that section");
+  reader.pass_over(applied.of_profiles, "since no --profile was chosen");
+  return reader.finish(!files.empty());
 }
 
 }  // namespace lightproof

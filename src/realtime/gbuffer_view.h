@@ -162,11 +162,11 @@ struct LitTexel {
 
 // Kernel, for each pixel: one channel of a frame or of its G-buffer, in rows.
 struct CopyChannel {
-  enum class Part : uint8_t { kAll, kDiffuse, kSpecular, kEmission, kAlbedo, kNormal, kDepth };
+  enum class Part : uint8_t { kReflected, kDiffuse, kSpecular, kEmission, kAlbedo, kNormal, kDepth };
 
   GBufferView gbuffer;
   const LitTexel* lit = nullptr;
-  Part part = Part::kAll;
+  Part part = Part::kReflected;
   int axis = 0;
   float* plane = nullptr;
 
@@ -176,7 +176,7 @@ struct CopyChannel {
   }
 
   LP_HD Float3 value_at(int index) const {
-    if (part == Part::kAll) return lit[index].diffuse.xyz + lit[index].specular.xyz + gbuffer.emission[index];
+    if (part == Part::kReflected) return lit[index].diffuse.xyz + lit[index].specular.xyz;
     if (part == Part::kDiffuse) return lit[index].diffuse.xyz;
     if (part == Part::kSpecular) return lit[index].specular.xyz;
     if (part == Part::kEmission) return gbuffer.emission[index];
@@ -186,14 +186,13 @@ struct CopyChannel {
   }
 };
 
-// Writes a pixel's luminance in rows, with `extra` from such a plane if that is not null.
+// Writes a pixel's reflected luminance in rows, with `extra` from such a plane if that is not null.
 LP_HD void write_luminance(const GBufferView& gbuffer, int index, const LitTexel& lit, const float* extra,
                            float* plane) {
   const Int2 p = gbuffer.tiling.pixel(index);
   if (!gbuffer.tiling.contains(p)) return;
   const size_t place = gbuffer.tiling.in_rows(p);
-  plane[place] =
-      luminance(lit.diffuse.xyz + lit.specular.xyz + gbuffer.emission[index]) + (extra != nullptr ? extra[place] : 0);
+  plane[place] = luminance(lit.diffuse.xyz + lit.specular.xyz) + (extra != nullptr ? extra[place] : 0);
 }
 
 // Kernel, for each pixel.

@@ -65,7 +65,7 @@ inline Cause cause_under(const Configuration& settings, const std::string& name,
 // A frame as it would be with the approximations up to some cause, and none after it.
 struct Rung {
   int cause = 0;
-  std::span<const float> luminance;  // in rows
+  std::span<const float> luminance;  // in rows, without emission
   std::span<const double> by_light;  // each light's part in the mean of that; empty if that is not known
 };
 

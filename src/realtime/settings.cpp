@@ -19,15 +19,21 @@ bool is_named(std::string_view full_name, std::string_view given) {
 
 }  // namespace
 
+double parse_number(std::string_view name, std::string_view text) {
+  std::string word = OIIO::Strutil::lower(text);
+  if (word == "true" || word == "on") word = "1";
+  if (word == "false" || word == "off") word = "0";
+  if (word.ends_with('f') && word.find('.') != std::string::npos) word.pop_back();  // as in C++
+  if (!OIIO::Strutil::string_is<float>(word))
+    throw InputError(fmt::format("{} must be a number, not \"{}\"", name, text));
+  return std::min(OIIO::Strutil::stod(word), kNoLimit);
+}
+
 double parse_value(const SettingInfo& info, std::string_view text) {
   const auto refuse = [&](const std::string& wanted) {
     return InputError(fmt::format("{} must be {}, not \"{}\"", info.name, wanted, text));
   };
-  std::string word = OIIO::Strutil::lower(text);
-  if (word == "true" || word == "false") word = word == "true" ? "1" : "0";
-  if (word.ends_with('f') && word.find('.') != std::string::npos) word.pop_back();  // as in C++
-  if (!OIIO::Strutil::string_is<float>(word)) throw refuse("a number");
-  const double value = std::min(OIIO::Strutil::stod(word), kNoLimit);
+  const double value = parse_number(info.name, text);
   if (!info.only.empty() && std::ranges::find(info.only, value) == info.only.end()) {
     throw refuse(fmt::format("one of {}", fmt::join(info.only, ", ")));
   }

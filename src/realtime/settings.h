@@ -45,7 +45,8 @@ using SettingTable = std::span<const SettingInfo>;
 std::vector<std::string> preset_names();
 std::vector<std::string> quality_names();
 
-// Throws InputError.
+// These two throw InputError. A number is spelt as Unreal takes it, so "True" is 1.
+double parse_number(std::string_view name, std::string_view text);
 double parse_value(const SettingInfo& info, std::string_view text);
 // "NAME=VALUE"
 std::string assignment(std::string_view name, double value);

@@ -17,7 +17,7 @@ class FrameReader {
 
   // The lobes stay as they were unless they are asked for.
   const Image& read(const GBufferView& gbuffer, const LitTexel* lighting, bool with_lobes) {
-    read_layer({gbuffer, lighting, Part::kAll}, layer::kBeauty, frame_);
+    read_layer({gbuffer, lighting, Part::kReflected}, layer::kBeauty, frame_);
     if (!with_lobes) return frame_;
     read_layer({gbuffer, lighting, Part::kDiffuse}, layer::kDiffuse, frame_);
     read_layer({gbuffer, lighting, Part::kSpecular}, layer::kSpecular, frame_);
@@ -27,6 +27,10 @@ class FrameReader {
   // They are the same in every run.
   void add_surface_layers(const GBufferView& gbuffer, Image& image) const {
     read_layer({gbuffer, nullptr, Part::kEmission}, layer::kEmission, image);
+    // Emission joins only the finished average, so that its rounding stays out of the variance.
+    for (const char* name : {layer::kBeauty, layer::kSingleRun}) {
+      if (image.has_layer(name)) image.add_to_layer(name, image.layer(layer::kEmission));
+    }
     read_layer({gbuffer, nullptr, Part::kAlbedo}, layer::kAlbedo, image);
     read_layer({gbuffer, nullptr, Part::kNormal}, layer::kNormal, image);
     read_channel({gbuffer, nullptr, Part::kDepth}, image.add_channel(layer::kDepth));
@@ -54,6 +58,13 @@ class FrameReader {
 };
 
 }  // namespace
+
+// Counting in frames gives frame 1 of 60 a second the very time 1/60, which `render --at` can then match.
+double Schedule::time_of(int frame) const {
+  if (frame == frames - 1) return end_time_s;
+  const double last = end_time_s * frames_per_second;
+  return ((abs(last - std::round(last)) < 1e-6 ? std::round(last) : last) - (frames - 1 - frame)) / frames_per_second;
+}
 
 double Simulation::frame_ms() const {
   double total = 0;

@@ -15,7 +15,9 @@ struct Schedule {
   double frames_per_second = 60;
   bool shows_every_frame = false;  // for a single run
 
-  double time_of(int frame) const { return end_time_s - (frames - 1 - frame) / frames_per_second; }
+  double time_of(int frame) const;
+  // When the last frame falls, if the first is at time 0.
+  double natural_end_s() const { return (frames - 1) / frames_per_second; }
 };
 
 struct Simulation {
@@ -28,7 +30,8 @@ struct Simulation {
   double frame_ms() const;
 };
 
-// Hears of each run's last frame, with its diffuse and specular layers.
+// Hears of each run's last frame, with its diffuse and specular layers. Like every frame that a hook gets, it is
+// without emission; only the finished image has that.
 using RunObserver = std::function<void(const Image& frame)>;
 
 // Each is called while the scene is posed for the frame, and the method's buffers hold it.

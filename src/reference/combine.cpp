@@ -20,14 +20,19 @@ void summarise(Render& render, const Budget& budget) {
     if (image.has_channel(layer::kLuminanceVariance)) {
       const std::span<const float> variance = image.channel(layer::kLuminanceVariance);
       const Planes<const float> rgb = image.beauty();
-      const double mean = sum([&](size_t i) { return luminance(rgb[i]); }) / pixels;
+      const double mean = reflected_or_all(mean_reflected_luminance(image), mean_luminance(image)) *
+                          static_cast<double>(image.pixel_count()) / pixels;
       render.relative_error =
           sqrt(sum([&](size_t i) { return variance[i] / relative_error_scale(luminance(rgb[i]), mean); }) / pixels);
     }
   }
+  render.missed_target = misses_target(render.relative_error, budget);
+}
+
+bool misses_target(std::optional<double> relative_error, const Budget& budget) {
   // The film's doubles decided when to stop, and the image has floats.
   constexpr double kRounding = 1 + 1e-5;
-  render.missed_target = render.relative_error.value_or(kInfinity) > budget.target_error.value_or(HUGE_VAL) * kRounding;
+  return relative_error.value_or(kInfinity) > budget.target_error.value_or(HUGE_VAL) * kRounding;
 }
 
 std::optional<Budget> remaining_budget(const Budget& budget, const Render& so_far) {

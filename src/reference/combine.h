@@ -5,6 +5,9 @@
 
 namespace lightproof {
 
+// An error that is not known misses any target.
+bool misses_target(std::optional<double> relative_error, const Budget& budget);
+
 // What is still to do for `so_far` to meet the budget, if anything. Time is always more time.
 std::optional<Budget> remaining_budget(const Budget& budget, const Render& so_far);
 

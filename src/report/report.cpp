@@ -11,6 +11,19 @@ void add_rms(Report& report, const std::string& key, const std::optional<RmsErro
   report[key + "_interval"] = error ? to_report(error->interval) : Report();
 }
 
+void add_quantiles(Report& report, const std::string& key, const std::optional<Quantiles>& quantiles) {
+  report[key] = quantiles ? Report(quantiles->median) : Report();
+  report[key + "_p95"] = quantiles ? Report(quantiles->p95) : Report();
+}
+
+Report few_pixels_report(const Comparison& comparison) {
+  if (!comparison.few_pixels) return {};
+  return {{"share_of_pixels", comparison.few_pixels->share_of_pixels},
+          {"energy_bias", comparison.few_pixels->energy_bias},
+          {"others_energy_bias", comparison.few_pixels->others_energy_bias},
+          {"blown_out", comparison.few_pixels_are_blown_out}};
+}
+
 Report slices_report(const std::vector<Slice>& slices, bool with_shares) {
   Report report = Report::object();
   for (const Slice& slice : slices) {
@@ -28,6 +41,10 @@ Report to_report(const Estimate& estimate) {
 
 Report to_report(const ErrorStatistics& errors) {
   Report report{{"energy_bias", to_report(errors.energy_bias)}};
+  const TypicalErrors typical = errors.typical.value_or(TypicalErrors());
+  add_quantiles(report, "typical_bias", typical.bias);
+  add_quantiles(report, "typical_noise", typical.noise);
+  add_quantiles(report, "typical_error", errors.typical ? std::optional(typical.error) : std::nullopt);
   add_rms(report, "rel_bias", errors.relative_bias);
   add_rms(report, "rel_noise", errors.relative_noise);
   report["rel_error"] = errors.relative_error;
@@ -40,6 +57,7 @@ Report to_report(const Outcome& outcome) {
   report.erase("rel_bias_interval");
   report.erase("rel_noise_interval");
   report.update({{"flip", outcome.flip},
+                 {"visible_share", outcome.visible_share},
                  {"rays", outcome.rays},
                  {"lights_weighted", outcome.lights_weighted},
                  {"ms", outcome.frame_ms}});
@@ -48,6 +66,7 @@ Report to_report(const Outcome& outcome) {
 
 Report to_report(const OverTime& over_time) {
   Report report{{"flicker", to_report(over_time.flicker)}, {"changes", Report::array()}, {"frames", Report::array()}};
+  add_quantiles(report, "typical_flicker", over_time.typical_flicker);
   for (const Recovery& recovery : over_time.recoveries) {
     report["changes"].push_back({{"first_frame", recovery.first_frame},
                                  {"last_frame", recovery.last_frame},
@@ -62,6 +81,7 @@ Report to_report(const OverTime& over_time) {
                                 {"rel_error", frame.errors ? Report(frame.errors->relative_error) : Report()},
                                 {"flicker", to_report(frame.flicker)},
                                 {"truth_changed", frame.truth_changed}});
+    add_quantiles(report["frames"].back(), "typical_flicker", frame.typical_flicker);
   }
   return report;
 }
@@ -74,14 +94,23 @@ Report make_report(const Comparison& comparison, Int2 size) {
                 {"size", {size.x, size.y}},
                 {"runs", comparison.runs}};
   report.update(to_report(comparison.errors));
+  report["visible_share"] = comparison.visible_share;
+  report["few_pixels"] = few_pixels_report(comparison);
+  report["worst_hundredths_share"] = comparison.worst_hundredths_share;
+  report["emitted_share"] = comparison.emitted_share;
+  report["emission_bias"] = to_report(comparison.emission_bias);
   report["significant_share"] = to_report(comparison.significant_share);
   report["false_discovery_rate"] = kFalseDiscoveryRate;
   for (const Metric& metric : comparison.metrics) report["metrics"][metric.name] = metric.value;
   for (const Metric& metric : comparison.single_run_metrics) report["single_run_metrics"][metric.name] = metric.value;
-  report["formulas"] = {{"energy_bias", "(sum m - sum r) / sum r"},
-                        {"rel_bias", "sqrt(mean ((m - r)^2 - s^2/K - v) / (r^2 + (0.1 mean r)^2))"},
-                        {"rel_noise", "sqrt(mean s^2 / (r^2 + (0.1 mean r)^2))"},
-                        {"rel_error", "sqrt(rel_bias^2 + rel_noise^2): the error of one run"}};
+  report["formulas"] = {
+      {"energy_bias", "(sum m - sum r) / sum r, both without emission"},
+      {"typical_bias", "median over lit pixels of |m - r| / r, with the noise of m and r taken out"},
+      {"typical_noise", "median over lit pixels of s / r, with s^2 pooled over 3x3 pixels"},
+      {"visible_share", "share of pixels where one run's FLIP exceeds 0.1, after exposure and tone mapping"},
+      {"rel_bias", "sqrt(mean ((m - r)^2 - s^2/K - v) / (r^2 + (0.1 mean r)^2))"},
+      {"rel_noise", "sqrt(mean s^2 / (r^2 + (0.1 mean r)^2))"},
+      {"rel_error", "sqrt(rel_bias^2 + rel_noise^2): the error of one run"}};
   for (const Metric& metric : comparison.metrics) report["formulas"][metric.name] = metric.formula;
   report["channels"] = slices_report(comparison.channels, false);
   report["lobes"] = slices_report(comparison.lobes, true);

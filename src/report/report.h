@@ -10,7 +10,7 @@
 
 namespace lightproof {
 
-inline constexpr int kReportFormatVersion = 1;
+inline constexpr int kReportFormatVersion = 2;
 
 using Report = nlohmann::ordered_json;
 

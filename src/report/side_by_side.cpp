@@ -1,13 +1,14 @@
 #include "report/side_by_side.h"
 
 #include <OpenImageIO/strutil.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "io/image_file.h"
+#include "report/caveats.h"
 #include "report/color_map.h"
-#include "report/verdict.h"
+#include "report/wording.h"
 
 namespace lightproof {
 namespace {
@@ -16,8 +17,17 @@ std::string jpeg_uri(const Image& display) {
   return "data:image/jpeg;base64," + OIIO::Strutil::base64_encode(encode_display_image(display, "jpg"));
 }
 
-const Report& method_with_least(const Report& methods, const char* figure) {
-  return *std::ranges::min_element(methods, {}, [&](const Report& method) { return method[figure].get<double>(); });
+// Names the method with the least of a figure, and any that come too near it to be told apart.
+std::string least_by(const Report& methods, const char* figure, double margin, const char* praise) {
+  const auto of = [&](const Report& method) { return method[figure].get<double>(); };
+  const Report& best = *std::ranges::min_element(methods, {}, of);
+  std::vector<std::string> rivals;
+  for (const Report& method : methods) {
+    if (&method != &best && of(method) <= of(best) * (1 + margin)) rivals.push_back(method["label"]);
+  }
+  return fmt::format("{} is {}, with FLIP {:.3f} in {:.3g} ms{}.", best["label"].get<std::string>(), praise,
+                     best["flip"].get<double>(), best["ms"].get<double>(),
+                     rivals.empty() ? "" : fmt::format(", but not clearly ahead of {}", fmt::join(rivals, " or ")));
 }
 
 }  // namespace
@@ -32,34 +42,29 @@ void SideBySide::add(const std::string& label, const std::string& folder, const 
                 {"lights_weighted", report["per_pixel"]["lights_weighted"]},
                 {"ms", report["frame_ms"]}};
   for (const char* key :
-       {"method", "energy_bias", "rel_bias", "rel_noise", "rel_error", "rays", "ledger", "findings", "warnings"})
+       {"method", "energy_bias", "visible_share", "typical_bias", "typical_bias_p95", "typical_noise",
+        "typical_noise_p95", "rel_bias", "rel_noise", "rel_error", "rays", "ledger", "findings", "warnings"})
     method[key] = report[key];
   methods_.push_back(method);
+  for (const std::vector<std::string>& sentences : {opening_caveats(report), later_caveats(report)}) {
+    for (const std::string& sentence : sentences) {
+      if (caveats_.find(sentence) == std::string::npos) caveats_ += sentence + ' ';
+    }
+  }
 
   const Image& image = study.simulation.image;
   ColorScale scale = ColorScale::sequential(study.comparison.maps.channel(map_channel::kFlip));
   scale.high = 1;
   pictures_.push_back(
-      {{"image", jpeg_uri(to_display(
-                     image.size(), image.layer(image.has_layer(layer::kSingleRun) ? layer::kSingleRun : layer::kBeauty),
-                     ev100_))},
+      {{"image", jpeg_uri(to_display(image.size(), image.single_run(), ev100_))},
        {"flip", jpeg_uri(scale.paint(image.size(), study.comparison.maps.channel(map_channel::kFlip)))}});
 }
 
 Report SideBySide::report(const std::string& scene_name) const {
-  const Report& truest = method_with_least(methods_, "flip");
-  const Report& fastest = method_with_least(methods_, "ms");
-  const auto figures = [](const Report& method) {
-    return fmt::format("FLIP {:.3f} in {:.3g} ms", method["flip"].get<double>(), method["ms"].get<double>());
-  };
-  const std::string truest_label = truest["label"];
   Report report = common_;
   report.update({{"subject", fmt::format("{} with {} methods", scene_name, methods_.size())},
-                 {"verdict",
-                  &truest == &fastest
-                      ? fmt::format("{} is both nearest the truth and fastest, with {}.", truest_label, figures(truest))
-                      : fmt::format("{} is nearest the truth, with {}. {} is fastest, with {}.", truest_label,
-                                    figures(truest), fastest["label"].get<std::string>(), figures(fastest))},
+                 {"verdict", caveats_ + least_by(methods_, "flip", 0.03, "nearest the truth") + ' ' +
+                                 least_by(methods_, "ms", 0.15, "fastest")},
                  {"warnings", Report::array()},
                  {"methods", methods_}});
   return report;
@@ -72,18 +77,18 @@ Report SideBySide::pictures() const {
 std::vector<std::string> side_by_side_summary(const Report& report) {
   size_t width = 0;
   for (const Report& method : report["methods"]) width = std::max(width, method["label"].get<std::string>().size());
-  constexpr auto kRow = "  {:<{}} {:>12} {:>8} {:>8} {:>7} {:>7} {:>9}";
-  std::vector<std::string> lines{report["verdict"],
-                                 fmt::format(kRow, "", width, "energy bias", "bias", "noise", "FLIP", "rays", "ms")};
+  constexpr auto kRow = "  {:<{}} {:>12} {:>8} {:>13} {:>8} {:>7} {:>7} {:>9}";
+  std::vector<std::string> lines{report["verdict"], fmt::format(kRow, "", width, "energy bias", "visible",
+                                                                "typical bias", "noise", "FLIP", "rays", "ms")};
   for (const Report& method : report["methods"]) {
     const auto share = [&](const char* key) { return method[key].is_null() ? "" : percent(method[key]); };
     const auto number = [&](const char* key, int decimals) {
       return fmt::format("{:.{}f}", method[key].get<double>(), decimals);
     };
-    const double energy = method["energy_bias"]["value"];
     lines.push_back(fmt::format(kRow, method["label"].get<std::string>(), width,
-                                (energy < 0 ? "-" : "+") + percent(energy), share("rel_bias"), share("rel_noise"),
-                                number("flip", 4), number("rays", 2), number("ms", 2)));
+                                signed_percent(method["energy_bias"]["value"]), share("visible_share"),
+                                share("typical_bias"), share("typical_noise"), number("flip", 4), number("rays", 2),
+                                number("ms", 2)));
   }
   return lines;
 }

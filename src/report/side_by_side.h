@@ -22,6 +22,7 @@ class SideBySide {
   const Image* truth_;
   double ev100_;
   Report common_, methods_, pictures_;
+  std::string caveats_;
 };
 
 std::vector<std::string> side_by_side_summary(const Report& report);

@@ -61,6 +61,8 @@ Report advice_report(const Advice& advice, const Study& study, const Scene& scen
   return {{"problem", proposal.problem},
           {"title", proposal.title},
           {"helps", advice.gain > 0},
+          {"better", advice.better},
+          {"worse", advice.worse},
           {"set", proposal.assignments},
           {"runs", kAdviceRuns},
           {"before", to_report(study.before_advice)},
@@ -83,12 +85,14 @@ void add_study(const Study& study, const Scene& scene, Report& report) {
     line.update(to_report(entry.share));
     line.update({{"unsigned", to_report(entry.unsigned_error)},
                  {"unsigned_low", entry.unsigned_error ? Report(entry.least_unsigned_error) : Report()},
+                 {"unsigned_bounded", entry.unsigned_error ? Report(entry.bounded_error) : Report()},
                  {"on", entry.cause.is_on},
                  {"title", entry.cause.title},
                  {"about", entry.cause.about}});
     report["ledger"].push_back(line);
   }
-  report["unlit"] = study.is_unlit;
+  // A study without light is refused, so this is always false. Readers of version 1 look for it.
+  report["unlit"] = false;
   report["light_count"] = scene.lights.size();
   report["lights"] = Report::array();
   for (const size_t i : worst_lights(study.lights)) report["lights"].push_back(light_report(study, scene, i));

@@ -6,7 +6,7 @@
 
 #include "core/version.h"
 #include "report/csv.h"
-#include "report/verdict.h"
+#include "report/wording.h"
 
 namespace lightproof {
 namespace {
@@ -57,6 +57,9 @@ Report make_sweep_report(const SweepPlan& plan, std::span<const SweepPoint> poin
 std::string sweep_csv(const Report& report) {
   constexpr std::array kFigures{"flip", "rel_error",       "rel_bias", "rel_noise",
                                 "rays", "lights_weighted", "ms",       "within_budget"};
+  // These come last, so that the other columns keep their places.
+  constexpr std::array kTypicalFigures{"visible_share", "typical_bias", "typical_bias_p95", "typical_noise",
+                                       "typical_noise_p95"};
   std::string text;
   for (size_t i = 0; i < report["points"].size(); ++i) {
     const Report& point = report["points"][i];
@@ -74,6 +77,7 @@ std::string sweep_csv(const Report& report) {
     for (const auto& [cost, front] : report["fronts"].items())
       add("on_" + cost + "_front", std::ranges::count(front, Report(i)) > 0);
     add("best", report["best"] == i);
+    for (const char* name : kTypicalFigures) add(name, point[name]);
     text += (i == 0 ? csv_row(names) : "") + csv_row(cells);
   }
   return text;
@@ -94,6 +98,8 @@ std::string sweep_summary(const Report& report) {
       report["searched"]
           ? fmt::format("Searched {} of {:g} combinations.\n", points.size(), report["grid_size"].get<double>())
           : fmt::format("Tried all {:g} combinations.\n", report["grid_size"].get<double>());
+  if (const size_t refused = report["refused"].size(); refused > 0)
+    text += fmt::format("{} could not be run, and {} left out.\n", refused, refused == 1 ? "is" : "are");
   text += fmt::format("Your settings: {}.\n", figures_of(points[0], report["objective"]));
   if (report["best"].is_null()) return text + "None is within the budget.\n";
   return text + fmt::format("The best{}: {}.\n\n{}\n",

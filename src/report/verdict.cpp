@@ -4,17 +4,11 @@
 
 #include <algorithm>
 
+#include "report/caveats.h"
+#include "report/wording.h"
+
 namespace lightproof {
 namespace {
-
-std::string points(double share) {
-  const double value = abs(100 * share);
-  const int decimals =
-      value == 0 ? 0 : clamp(1 - static_cast<int>(std::floor(std::log10(value))), value < 100 ? 1 : 0, 5);
-  return fmt::format("{:.{}f}", value, decimals);
-}
-
-std::string signed_percent(double share) { return (share < 0 ? "-" : "+") + percent(share); }
 
 bool is_sure(const Report& estimate) { return estimate["low"] > 0 || estimate["high"] < 0; }
 
@@ -24,45 +18,102 @@ std::vector<Report> largest_first(const Report& list, const std::function<double
   return sorted;
 }
 
-std::string headline(const Report& energy) {
-  const double value = energy["value"];
+double value_of(const Report& estimate) { return estimate["value"]; }
+
+std::string energy_sentence(const Report& energy) {
   if (!is_sure(energy)) {
     return fmt::format("No bias in total light can be seen, to within {}.",
                        percent(max(-energy["low"].get<double>(), energy["high"].get<double>())));
   }
-  return fmt::format("{} too {} overall (±{}).", percent(value), value < 0 ? "dark" : "bright",
-                     percent(energy["high"].get<double>() - value));
+  return fmt::format("{} overall (±{}).", too_much(value_of(energy)),
+                     percent(energy["high"].get<double>() - value_of(energy)));
 }
 
-std::string ledger_sentence(const Report& ledger) {
-  std::vector<std::string> losses;
-  std::vector<std::string> gains;
-  double largest = 0;
-  for (const Report& entry : largest_first(ledger, [](const Report& e) { return abs(e["value"].get<double>()); })) {
-    const double value = entry["value"];
-    if (!entry["on"] || !is_sure(entry) || abs(value) < max(0.1 * largest, 5e-4) || losses.size() + gains.size() == 4)
-      continue;
-    largest = max(largest, abs(value));
-    std::vector<std::string>& list = value < 0 ? losses : gains;
-    list.push_back(fmt::format("{}{} {} {}", points(value), list.empty() ? " points" : "",
-                               list.empty() ? (value < 0 ? "are lost to" : "are added by") : (value < 0 ? "to" : "by"),
-                               entry["title"].get<std::string>()));
-  }
-  if (largest == 0) return "";
-  return fmt::format("{}{}{}.", fmt::join(losses, ", "), losses.empty() || gains.empty() ? "" : "; ",
-                     fmt::join(gains, ", "));
+// A total can be right while most pixels are wrong, so the first line gives both.
+std::string headline(const Report& report) {
+  std::vector<std::string> sentences = opening_caveats(report);
+  sentences.push_back(energy_sentence(report["energy_bias"]));
+  const double visible = report["visible_share"];
+  sentences.push_back(visible == 0 ? "A viewer would see no error."
+                                   : fmt::format("A viewer would see an error in {} of the image.", percent(visible)));
+  return fmt::to_string(fmt::join(sentences, " "));
 }
+
+// Below a twentieth of a point, digits would be those of the runs' noise.
+std::string coarse_percent(double share) { return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0); }
 
 std::string pixel_sentence(const Report& report) {
-  if (report["rel_noise"].is_null()) return "One image cannot tell bias from noise; give two or more runs.";
-  std::string text = fmt::format("Pixel by pixel (root mean square), the bias is {} and the noise {}",
-                                 percent(report["rel_bias"]), percent(report["rel_noise"]));
-  if (!report.contains("ledger")) return text + '.';
-  const auto surely = [](const Report& entry) { return entry["on"] ? entry["unsigned_low"].get<double>() : 0; };
-  const Report most = largest_first(report["ledger"], surely).front();
-  if (surely(most) > max(0.01, 0.5 * report["rel_bias"].get<double>()))
-    text += "; the largest single cause there is " + most["title"].get<std::string>();
-  return text + '.';
+  const auto figure = [&](const char* key) { return coarse_percent(report[key]); };
+  if (report["typical_error"].is_null()) return "";
+  if (report["typical_noise"].is_null()) {
+    return fmt::format(
+        "The typical lit pixel is off by {}, and the worst twentieth by {} or more. One image cannot tell "
+        "bias from noise; give two or more runs.",
+        figure("typical_error"), figure("typical_error_p95"));
+  }
+  return fmt::format(
+      "The typical lit pixel has a bias of {} and noise of {}; the worst twentieth have at least {} and {}.",
+      figure("typical_bias"), figure("typical_noise"), figure("typical_bias_p95"), figure("typical_noise_p95"));
+}
+
+std::string few_pixels_sentence(const Report& few) {
+  if (few.is_null()) return "";
+  const double part = few["energy_bias"];
+  return fmt::format("The total rests on a few pixels: {} points are {} {} on {} of them, and the others are {}.",
+                     points(part), part < 0 ? "lost in" : "added by",
+                     few["blown_out"] ? "blown-out highlights" : "highlights", percent(few["share_of_pixels"]),
+                     too_much(few["others_energy_bias"]));
+}
+
+// The named causes, the smaller ones and the doubtful ones add up to the whole of the energy bias.
+std::string ledger_sentence(const Report& report) {
+  std::vector<Report> entries = largest_first(report["ledger"], [](const Report& e) { return abs(value_of(e)); });
+  const double least = max(0.05 * max(abs(value_of(entries.front())), abs(value_of(report["energy_bias"]))), 5e-4);
+  std::vector<std::string> losses;
+  std::vector<std::string> gains;
+  double smaller = 0;
+  double doubtful = 0;
+  for (const Report& entry : entries) {
+    const double value = value_of(entry);
+    if (abs(value) >= least && (!entry["on"] || !is_sure(entry))) {
+      doubtful += value;
+    } else if (abs(value) < least || losses.size() + gains.size() == 4) {
+      smaller += value;
+    } else {
+      std::vector<std::string>& list = value < 0 ? losses : gains;
+      list.push_back(
+          fmt::format("{}{} {} {}", points(value), list.empty() ? " points" : "",
+                      list.empty() ? (value < 0 ? "are lost to" : "are added by") : (value < 0 ? "to" : "by"),
+                      entry["title"].get<std::string>()));
+    }
+  }
+  std::vector<std::string> sentences;
+  if (!losses.empty() || !gains.empty()) {
+    sentences.push_back(fmt::format("{}{}{}.", fmt::join(losses, ", "), losses.empty() || gains.empty() ? "" : "; ",
+                                    fmt::join(gains, ", ")));
+  } else if (!is_sure(report["energy_bias"])) {
+    return "";
+  }
+  if (abs(smaller) >= 5e-4)
+    sentences.push_back(fmt::format("Smaller causes {} {} points.", smaller < 0 ? "lose" : "add", points(smaller)));
+  if (abs(doubtful) >= 5e-4) {
+    sentences.push_back(fmt::format("{}{} points of {} could not be assigned to a cause with so few runs.",
+                                    sentences.empty() ? "" : "The other ", points(doubtful),
+                                    doubtful < 0 ? "loss" : "gain"));
+  }
+  return fmt::to_string(fmt::join(sentences, " "));
+}
+
+// This names a cause that moves light without losing it, which the ledger's shares do not show.
+std::string blur_sentence(const Report& report) {
+  if (report["typical_bias_p95"].is_null() || report["typical_bias_p95"] < 0.05) return "";
+  const auto size = [](const Report& entry) {
+    return entry["on"] ? min(entry["unsigned_bounded"].get<double>(), entry["unsigned_low"].get<double>()) : 0;
+  };
+  const std::vector<Report> entries = largest_first(report["ledger"], size);
+  const Report& most = entries.front();
+  if (size(most) < std::max({0.02, 1.25 * size(entries[1]), 3 * abs(value_of(most))})) return "";
+  return fmt::format("Pixel by pixel, the largest cause is {}.", most["title"].get<std::string>());
 }
 
 std::string some_names(const std::vector<Report>& lights, size_t count) {
@@ -74,7 +125,7 @@ std::string some_names(const std::vector<Report>& lights, size_t count) {
 }
 
 std::string lights_sentence(const Report& report) {
-  if (report["rel_noise"].is_null() || report["rel_noise"] < 1e-3) return "";
+  if (report["typical_noise_p95"].is_null() || report["typical_noise_p95"] < 5e-3) return "";
   for (const Report& advice : report["advice"]) {
     const size_t count = advice["light_count"];
     if (advice["problem"] != "hidden_lights" || advice["noise_share"] < 0.15) continue;
@@ -91,24 +142,29 @@ std::string lights_sentence(const Report& report) {
                      some_names(noisiest, 3), percent(share));
 }
 
-// The figures that moved by a tenth or more.
-std::string effect_of(const Report& advice) {
+// The figures that advice clearly moves, for better and for worse. The worst twentieth is left to the page where the
+// typical pixel has already said the same.
+std::string effect_of(const Report& advice, const Report& moved) {
+  const auto has = [&](const char* figure) { return std::ranges::count(moved, Report(figure)) > 0; };
   std::vector<std::string> changes;
-  const auto add = [&](const char* name, const char* pointer, double least,
-                       const std::function<std::string(double)>& format) {
-    const double before = advice["before"][Report::json_pointer(pointer)];
-    const double after = advice["after"][Report::json_pointer(pointer)];
-    if (abs(after - before) > max(least, 0.1 * abs(before)))
-      changes.push_back(fmt::format("{} from {} to {}", name, format(before), format(after)));
+  const auto add = [&](const char* figure, const char* name, const std::function<std::string(double)>& format) {
+    const auto at = [&](const char* side) {
+      return format(advice[side].contains(figure) ? advice[side][figure].get<double>()
+                                                  : value_of(advice[side]["energy_bias"]));
+    };
+    if (has(figure)) changes.push_back(fmt::format("{} from {} to {}", name, at("before"), at("after")));
   };
   const auto plain = [](double x) { return fmt::format("{:.{}f}", x, x < 10 ? 2 : 0); };
-  add("energy bias", "/energy_bias/value", 0.001, signed_percent);
-  add("bias per pixel", "/rel_bias", 0.003, percent);
-  add("noise", "/rel_noise", 0.001, percent);
-  add("rays", "/rays", 0.01, plain);
-  add("lights weighed", "/lights_weighted", 0.1, plain);
-  if (changes.empty()) add("FLIP", "/flip", 0, [](double x) { return fmt::format("{:.3f}", x); });
-  return changes.empty() ? "a little off the error" : fmt::to_string(fmt::join(changes, ", "));
+  add("abs_energy_bias", "energy bias", signed_percent);
+  add("visible_share", "the share with visible error", coarse_percent);
+  add("typical_bias", "typical bias", coarse_percent);
+  if (!has("typical_bias")) add("typical_bias_p95", "the worst twentieth's bias", coarse_percent);
+  add("typical_noise", "typical noise", coarse_percent);
+  if (!has("typical_noise")) add("typical_noise_p95", "the worst twentieth's noise", coarse_percent);
+  add("rays", "rays", plain);
+  add("lights_weighted", "lights weighed", plain);
+  if (changes.empty()) add("flip", "FLIP", [](double x) { return fmt::format("{:.3f}", x); });
+  return fmt::to_string(fmt::join(changes, ", "));
 }
 
 std::vector<std::string> advice_sentences(const Report& report, size_t most) {
@@ -119,90 +175,69 @@ std::vector<std::string> advice_sentences(const Report& report, size_t most) {
     const std::string look = abs(change) < 0.01 ? ""
                                                 : fmt::format(", and makes the true image {} {}", percent(change),
                                                               change < 0 ? "darker" : "brighter");
-    sentences.push_back(
-        fmt::format("{}: that takes {}{}.", advice["title"].get<std::string>(), effect_of(advice), look));
+    const std::string price = effect_of(advice, advice["worse"]);
+    sentences.push_back(fmt::format("{}: that takes {}{}{}{}.", advice["title"].get<std::string>(),
+                                    effect_of(advice, advice["better"]), price.empty() ? "" : "; but ", price, look));
   }
   return sentences;
 }
 
 std::string time_sentence(const Report& over_time) {
-  if (over_time["flicker"].is_null()) return "";
-  const std::string text = fmt::format("From frame to frame it flickers by {}", percent(over_time["flicker"]));
+  if (over_time["typical_flicker"].is_null()) return "";
+  const std::string text =
+      fmt::format("From frame to frame the typical pixel flickers by {}, and the worst twentieth by {}",
+                  coarse_percent(over_time["typical_flicker"]), coarse_percent(over_time["typical_flicker_p95"]));
   Report slowest;
   for (const Report& change : over_time["changes"]) {
     if (change["first_frame"] > 0 && change["watched"] && change["frames_to_recover"].is_null())
-      return fmt::format("{}, and it is not seen to recover from the change at frame {}.", text,
+      return fmt::format("{}. It is not seen to recover from the change at frame {}.", text,
                          change["last_frame"].get<int>());
     if (change["first_frame"] > 0 && change["frames_to_recover"] > slowest) slowest = change["frames_to_recover"];
   }
   return text + (slowest.is_null() ? "."
-                                   : fmt::format(", and recovers from a change within {} frame{}.", slowest.get<int>(),
+                                   : fmt::format(". It recovers from a change within {} frame{}.", slowest.get<int>(),
                                                  slowest == 1 ? "" : "s"));
+}
+
+// The findings by topic, each of which is a line in a terminal.
+std::vector<std::vector<std::string>> findings_by_topic(const Report& report, size_t most_advice) {
+  const bool is_study = report.contains("ledger");
+  std::vector<std::vector<std::string>> topics{
+      {headline(report)},
+      later_caveats(report),
+      {pixel_sentence(report), is_study ? blur_sentence(report) : ""},
+      {is_study ? ledger_sentence(report) : "", few_pixels_sentence(report["few_pixels"])},
+      {is_study ? lights_sentence(report) : "",
+       report.contains("over_time") ? time_sentence(report["over_time"]) : ""}};
+  for (const std::string& sentence : advice_sentences(report, most_advice)) topics.push_back({sentence});
+  for (std::vector<std::string>& topic : topics) std::erase(topic, "");
+  std::erase(topics, std::vector<std::string>());
+  return topics;
 }
 
 }  // namespace
 
-std::string percent(double share) { return points(share) + '%'; }
-
 void add_verdict(Report& report) {
-  std::vector<std::string> findings{headline(report["energy_bias"])};
-  if (report.value("unlit", false))
-    findings[0] = "No light reaches what the camera sees, so there is nothing to judge.";
-  if (report.contains("mismatch")) findings[0] = "These images do not belong together. " + findings[0];
-  if (report.contains("worst_frame")) {
-    findings.push_back(fmt::format("That is for {}, the worst of {} by FLIP.", report["worst_frame"].get<std::string>(),
-                                   report["over_time"]["frames"].size()));
-  }
-  if (report.value("scale_fitted", false))
-    findings.push_back(fmt::format("The test was first scaled by a fitted {:.4g}, which hides any even bias.",
-                                   report["scale"].get<double>()));
-  if (report.contains("ledger")) findings.push_back(ledger_sentence(report["ledger"]));
-  findings.push_back(pixel_sentence(report));
-  if (report.contains("lights")) findings.push_back(lights_sentence(report));
-  if (report.contains("worst_frame")) findings.push_back(time_sentence(report["over_time"]));
-  for (const std::string& sentence : advice_sentences(report, 1)) findings.push_back(sentence);
-  std::erase(findings, "");
+  std::vector<std::string> findings;
+  for (const std::vector<std::string>& topic : findings_by_topic(report, 1))
+    findings.insert(findings.end(), topic.begin(), topic.end());
   report["findings"] = findings;
   report["verdict"] = fmt::to_string(fmt::join(findings, " "));
 }
 
 std::vector<std::string> report_summary(const Report& report) {
-  const bool is_study = report.contains("ledger");
-  std::vector<std::string> lines{report["findings"][0]};
-  if (is_study) {
-    lines[0] += ' ' + ledger_sentence(report["ledger"]);
-  } else {
-    lines.assign(report["findings"].begin(), report["findings"].end());
-    if (!report["rel_noise"].is_null()) std::erase(lines, pixel_sentence(report));
-  }
-  const auto add_figure = [&](const char* label, const Report& value, const Report& interval, const std::string& note) {
-    if (value.is_null()) return;
-    const std::string range =
-        interval.is_null() ? ""
-                           : fmt::format("   95% interval {:.3f}% to {:.3f}%", 100 * interval["low"].get<double>(),
-                                         100 * interval["high"].get<double>());
-    lines.push_back(fmt::format("  {:<16}{:>9.3f}%{}{}", label, 100 * value.get<double>(), range, note));
-  };
-  const auto undenoised = [&](const char* key) {
-    const Report value = is_study ? report["before_denoising"][key] : Report();
-    return value.is_null() ? "" : fmt::format("   ({} before denoising)", percent(value));
-  };
-  add_figure("energy bias", report["energy_bias"]["value"], report["energy_bias"], "");
-  add_figure("bias per pixel", report["rel_bias"], report["rel_bias_interval"], undenoised("rel_bias"));
-  add_figure("noise per pixel", report["rel_noise"], report["rel_noise_interval"], undenoised("rel_noise"));
+  std::vector<std::string> lines;
+  for (const std::vector<std::string>& topic : findings_by_topic(report, 2))
+    lines.push_back(fmt::to_string(fmt::join(topic, " ")));
   const int runs = report["runs"];
-  const Report& single = report.value("single_run_metrics", Report());
+  const Report single = report.value("single_run_metrics", Report());
   lines.push_back(
-      fmt::format("  {:<16}{:>9.4f}    {}at {}x{}, over {} run{}", "FLIP", report["metrics"]["flip"].get<double>(),
-                  single.is_null() ? "" : fmt::format("({:.4f} for one run) ", single["flip"].get<double>()),
+      fmt::format("  FLIP {:.4f}{} at {}x{}, over {} run{}", report["metrics"]["flip"].get<double>(),
+                  single.is_null() ? "" : fmt::format(" ({:.4f} for one run)", single["flip"].get<double>()),
                   report["size"][0].get<int>(), report["size"][1].get<int>(), runs, runs == 1 ? "" : "s"));
-  if (!is_study) return lines;
-  lines.push_back(fmt::format("  {:<16}{:>9.2f}    rays a pixel, {:.3g} ms a frame. {}", "cost",
-                              report["rays"].get<double>(), report["frame_ms"].get<double>(),
-                              time_sentence(report["over_time"])));
-  lines.push_back(lights_sentence(report));
-  for (const std::string& sentence : advice_sentences(report, 2)) lines.push_back(sentence);
-  std::erase(lines, "");
+  if (report.contains("ledger"))
+    lines.back() += fmt::format("; {:.2f} rays a pixel, {:.3g} ms a frame", report["rays"].get<double>(),
+                                report["frame_ms"].get<double>());
   return lines;
 }
 

@@ -11,7 +11,4 @@ void add_verdict(Report& report);
 // At most nine lines, for a terminal.
 std::vector<std::string> report_summary(const Report& report);
 
-// The size of a share, to two or three significant digits.
-std::string percent(double share);
-
 }  // namespace lightproof

@@ -30,7 +30,9 @@ Light place_light(const SceneLight& source, const Transform& transform, double t
   light.bounding_radius_m = light.shape == LightShape::kRect ? std::hypot(light.half_width_m, light.half_height_m)
                                                              : light.radius + light.half_height_m;
   light.intensity *= static_cast<float>(source.dimmer.number_at(time_s, 1) * source.on.number_at(time_s, 1));
-  light.function_offset = source.function_scroll_per_s * static_cast<float>(time_s);
+  // Zero times a negative time is minus zero, which would give a still scene another fingerprint.
+  const auto scrolled = [&](float per_s) { return per_s == 0 ? per_s : per_s * static_cast<float>(time_s); };
+  light.function_offset = {scrolled(source.function_scroll_per_s.x), scrolled(source.function_scroll_per_s.y)};
   return light;
 }
 

@@ -27,8 +27,14 @@ struct StudyRig {
     };
     const Render truth = render_direct(on_device, opaque_pass,
                                        {.budget = {.target_error = 0.02}, .seed = seed, .typical_luminance = typical});
-    return run_study({&on_device, &opaque_pass, {frames, runs, seed, end_time_s}, make_method}, truth,
-                     {{}, ev100, typical, advice});
+    return run_study({&on_device,
+                      &opaque_pass,
+                      {frames, runs, seed, end_time_s},
+                      make_method,
+                      ignore_progress,
+                      LightKind::kDirect,
+                      ev100},
+                     truth, {{}, ev100, typical, advice});
   }
 };
 
@@ -220,6 +226,24 @@ TEST_P(Blame, EachKnownFaultGetsAdviceThatHelps) {
   }
   EXPECT_TRUE(
       (StudyRig{.runs = 3, .advice = 4}.run(device(), FloorRig{.lights = overhead(1, 1)}.scene()).advice.empty()));
+}
+
+Outcome outcome_with(double typical_noise, double frame_ms) {
+  Outcome outcome{.flip = 0.3, .visible_share = 0.6, .rays = 1, .lights_weighted = 5, .frame_ms = frame_ms};
+  outcome.errors = {.energy_bias = {-0.3, -0.301, -0.299}, .relative_error = 0.9};
+  outcome.errors.typical = TypicalErrors{{}, Quantiles{0.3, 0.6}, Quantiles{typical_noise, 0.2}};
+  return outcome;
+}
+
+TEST(Advice, LessNoiseHelpsUnderALargeBiasAndTimeAloneNever) {
+  Advice quieter{.after = outcome_with(0.048, 2)};
+  weigh_advice(outcome_with(0.075, 1), quieter);
+  EXPECT_GT(quieter.gain, 0);
+  EXPECT_THAT(quieter.better, testing::ElementsAre("typical_noise"));
+  Advice same{.after = outcome_with(0.073, 0.5)};
+  weigh_advice(outcome_with(0.075, 1), same);
+  EXPECT_EQ(same.gain, 0);
+  EXPECT_TRUE(same.better.empty() && same.worse.empty() && quieter.worse.empty());
 }
 
 TEST_P(Blame, LampsWithNoRangeAreGivenOneThatSavesWork) {

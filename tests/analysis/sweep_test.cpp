@@ -39,6 +39,16 @@ TEST(Sweep, ASearchComesNearItWithATenthOfThePoints) {
   EXPECT_LT(points[best_point(plan, points).value_or(0)].outcome.flip, 1.1);
 }
 
+TEST(Sweep, ASearchGoesRoundPointsThatCannotBeRun) {
+  int refused = 0;
+  const std::vector<SweepPoint> points = run_sweep(plan_of(50), [&](const std::vector<double>& v) {
+    refused += v[0] == 2 ? 1 : 0;
+    return v[0] == 2 ? std::nullopt : std::optional(made_up(v));
+  });
+  EXPECT_GT(refused, 0);
+  EXPECT_EQ(points.size() + refused, 50);
+}
+
 TEST(Sweep, AnImpossibleBudgetHasNoBest) {
   SweepPlan plan = plan_of(5);
   plan.budget[0].most = 1;

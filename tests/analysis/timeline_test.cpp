@@ -66,6 +66,7 @@ TEST(Timeline, FlickerIsTheNoiseThatChangesAndNotTheBiasOrTheTruth) {
     offset.add(signal_of([&] { return 1 + frame; }), signal_of([&] { return 0.5 + frame; }), true);
   }
   EXPECT_NEAR(noisy.result().flicker.value_or(0), 0.1 * sqrt(2 / 1.01), 0.003);
+  EXPECT_NEAR(noisy.result().typical_flicker.value_or(Quantiles()).median, 0.1 * std::numbers::sqrt2 * 0.6745, 0.003);
   EXPECT_EQ(offset.result().flicker, 0.0);
 }
 

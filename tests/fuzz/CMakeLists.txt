@@ -6,7 +6,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(root ${PROJECT_SOURCE_DIR}/../..)
 include(${root}/cmake/Dependencies.cmake)
 
-file(GLOB sources ${root}/src/core/*.cpp ${root}/src/scene/*.cpp ${root}/src/io/*.cpp ${root}/src/realtime/cvars.cpp ${root}/src/realtime/settings.cpp
+file(GLOB sources ${root}/src/core/*.cpp ${root}/src/scene/*.cpp ${root}/src/io/*.cpp ${root}/src/realtime/console_files.cpp ${root}/src/realtime/cvars.cpp ${root}/src/realtime/settings.cpp
      ${root}/src/realtime/megalights/settings.cpp)
 add_executable(fuzzer fuzzer.cc ${sources})
 set_target_properties(fuzzer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -35,7 +35,7 @@ inline const std::map<std::string, Parser>& parsers() {
         }}},
       {"cvars", {"tests/io/samples/settings.ini", [](const Path& file) -> std::optional<Scene> {
                    Configuration settings(std::array{megalights::own_settings()}, "ue5.8");
-                   apply_cvars(settings, file, read_text(file));
+                   apply_cvars(settings, {{file, read_text(file)}});
                    return {};
                  }}}};
   return all;

@@ -4,17 +4,23 @@ import json
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import OpenEXR
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / "build/lightproof"
+CASES = ROOT / "tests/python/cases"
 HOSTILE_NAME = '</script><img src=x onerror="document.title=1">{{style}}'
 FORMULA_NAME = '=HYPERLINK("a","b"),\n\x1b[31m'
 
 
+def outcome(*arguments):
+    return subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True)
+
+
 def lightproof(*arguments):
-    result = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True)
+    result = outcome(*arguments)
     assert result.returncode == 0, result.stderr
     return result.stdout
 
@@ -39,6 +45,25 @@ def write_exr(path, channels, **header):
         {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage, **header}, dict(channels)
     ).write(str(path))
     return path
+
+
+def rgb_of(channels, layer=""):
+    return np.dstack([channels[layer + name] for name in "RGB"])
+
+
+def write_rgb(path, pixels, **header):
+    """As another renderer would: colours alone, and nothing of Lightproof's in the header."""
+    return write_exr(path, {"RGB": np.ascontiguousarray(pixels, np.float32)}, **header)
+
+
+def report_in(folder):
+    return json.loads(Path(folder, "report.json").read_text())
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
 @pytest.fixture(scope="session")

@@ -7,13 +7,9 @@ import flip_evaluator
 import numpy as np
 import OpenEXR
 import pytest
-from conftest import FORMULA_NAME, HOSTILE_NAME, ROOT, compare, read_channels, write_exr
+from conftest import FORMULA_NAME, HOSTILE_NAME, ROOT, compare, read_channels, rgb_of, write_exr
 from skimage.io import imsave
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
-
-
-def rgb_of(channels):
-    return np.dstack([channels[name] for name in "RGB"])
 
 
 def test_hdr_flip_agrees_with_flip_evaluator(study):

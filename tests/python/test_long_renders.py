@@ -171,7 +171,7 @@ def test_files_of_version_1_still_open(tmp_path):
 
     run("study scene.json -o out --runs 4")
     old, new = (json.loads((tmp_path / name).read_text()) for name in ["report.json", "out/report.json"])
-    assert old["format_version"] == new["format_version"] == 1
+    assert (old["format_version"], new["format_version"]) == (1, 2)
     assert keys(old) <= keys(new)
 
 

@@ -1,7 +1,6 @@
 // Shadows as a game gets them, motion, and the views into a frame.
 #include <gmock/gmock.h>
 
-#include "realtime/cvars.h"
 #include "realtime/megalights/inspect.h"
 #include "realtime/mirror.h"
 
@@ -207,27 +206,6 @@ TEST(Settings, EveryOneChangesTheImageOrTheWork) {
     }
     EXPECT_TRUE(acts) << info->name;
   }
-}
-
-TEST(Cvars, ReadIniFilesAndPastedConsoleLines) {
-  Configuration settings = settings_from("ue5.8");
-  const std::vector<std::string> warnings = apply_cvars(
-      settings, "a.ini",
-      "[/Script/Engine.RendererSettings]\r\nr.Lumen.Reflections=1\r\nR.MEGALIGHTS.NumSamplesPerPixel=16 ; more\r\n"
-      ";r.MegaLights.Temporal=0\r\n+CVars=r.MegaLights.DownsampleMode=1\r\nCmd: r.MegaLights.Spatial 0 | "
-      "r.MegaLights.MinSampleWeight 0.5f\r\n"
-      "r.Forward.MaxCulledLightsPerCell = \"64\"      LastSetBy: "
-      "Console\r\nr.MegaLights.Debug=0\r\nr.MegaLights.Temporl=0\r\n");
-  const auto own = settings.get<Settings>();
-  const auto shared = settings.get<DeferredSettings>();
-  EXPECT_THAT((std::array{own.samples_per_pixel, shared.temporal, own.downsample_mode, shared.spatial,
-                          shared.grid_pool_per_cell}),
-              ElementsAre(16, 1, 1, 0, 64));
-  EXPECT_EQ(own.min_sample_weight, 0.5f);
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("a.ini:8: ignored: \"r.MegaLights.Debug\" is not a setting"),
-                                    HasSubstr("Did you mean \"r.MegaLights.Temporal\"")));
-  EXPECT_THAT(input_error([&] { apply_cvars(settings, "a.ini", "\nr.MegaLights.DownsampleMode=7"); }),
-              HasSubstr("a.ini:2: r.MegaLights.DownsampleMode must be"));
 }
 
 }  // namespace

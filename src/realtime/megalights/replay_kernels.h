@@ -116,12 +116,9 @@ struct ExpectLights : FrameView {
     for (int i = 0; i < kLanes<Real>; ++i) {
       const Int2 p = gbuffer.tiling.pixel(first + i);
       if (!gbuffer.tiling.contains(p)) continue;
-      const float emitted = luminance(gbuffer.emission[first + i]);
       LP_UNROLL
-      for (int plane = 0; plane <= kExpectedRungs; ++plane) {
-        planes[gbuffer.tiling.in_rows(p, plane)] =
-            get_lane<float>(sums[plane], i) + (plane == kOutsidePoolPlane ? 0 : emitted);
-      }
+      for (int plane = 0; plane <= kExpectedRungs; ++plane)
+        planes[gbuffer.tiling.in_rows(p, plane)] = get_lane<float>(sums[plane], i);
     }
   }
 

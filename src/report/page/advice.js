@@ -46,18 +46,20 @@ function whatToDo(advice) {
 
 function adviceCard(advice) {
   const figures = [
-    ["Energy bias", (outcome) => outcome.energy_bias.value, signedPercent, 0.003],
-    ["Bias per pixel", (outcome) => outcome.rel_bias, percent, 0.003],
-    ["Noise per pixel", (outcome) => outcome.rel_noise, percent, 0.001],
-    ["FLIP of one run", (outcome) => outcome.flip, (x) => x.toFixed(3), 0.002],
-    ["Rays a pixel", (outcome) => outcome.rays, (x) => x.toFixed(2), 0.01],
-    ["Lights weighed a pixel", (outcome) => outcome.lights_weighted, (x) => x.toFixed(1), 0.1],
-    ["Milliseconds a frame", (outcome) => outcome.ms, digits, 0.1 * advice.before.ms],
-  ].map(([name, of, format, slight]) => {
-    const [before, after] = [of(advice.before), of(advice.after)];
-    const growth = Math.abs(after) - Math.abs(before);
-    const matters = Math.abs(growth) > Math.max(slight, 0.05 * Math.abs(before));
-    return [name, format(before), matters ? make(growth < 0 ? "span.better" : "span.worse", `${growth < 0 ? "▼" : "▲"} ${format(after)}`) : format(after)];
+    ["Energy bias", "abs_energy_bias", signedPercent],
+    ["Error is visible in", "visible_share", percent],
+    ["Typical bias", "typical_bias", percent],
+    ["Bias of the worst twentieth", "typical_bias_p95", percent],
+    ["Typical noise", "typical_noise", percent],
+    ["Noise of the worst twentieth", "typical_noise_p95", percent],
+    ["FLIP of one run", "flip", (x) => x.toFixed(3)],
+    ["Rays a pixel", "rays", (x) => x.toFixed(2)],
+    ["Lights weighed a pixel", "lights_weighted", (x) => x.toFixed(1)],
+    ["Milliseconds a frame", "ms", (x) => digits(x, 2)],
+  ].map(([name, key, format]) => {
+    const [before, after] = [advice.before, advice.after].map((outcome) => format(outcome[key] ?? (key === "abs_energy_bias" ? outcome.energy_bias.value : null)));
+    if (advice.better.includes(key)) return [name, before, make("span.better", `▼ ${after}`)];
+    return [name, before, advice.worse.includes(key) ? make("span.worse", `▲ ${after}`) : after];
   });
   const table = make("table");
   fillTable(table, ["", "Now", "With it"].map((title, i) => ({ title, cell: (row) => row[i] })), figures);
@@ -74,6 +76,7 @@ function adviceCard(advice) {
 function showAdvice() {
   if (!report.advice?.length) return;
   find("#advice").hidden = false;
-  find("#advice-note").textContent = `Each was tried by itself, for ${plural(report.advice[0].runs, "run")}, against the same runs without it.`;
+  find("#advice-note").textContent = `Each was tried by itself, for ${plural(report.advice[0].runs, "run")}, against the same runs without it. ` +
+    "A figure is coloured if it moves by a tenth, and by more than noise. Times waver too much for that.";
   find("#advice-cards").append(...report.advice.map(adviceCard));
 }

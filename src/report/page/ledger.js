@@ -7,7 +7,7 @@ function showLedger() {
   find("#ledger").hidden = false;
   let reached = 0;
   const steps = report.ledger.map((entry) => ({ ...entry, start: reached, end: (reached += entry.value) }));
-  const total = { ...report.energy_bias, title: "total", on: true, start: 0, end: report.energy_bias.value, unsigned: report.rel_bias };
+  const total = { ...report.energy_bias, title: "total", on: true, start: 0, end: report.energy_bias.value, unsigned_bounded: null };
   const ends = [...steps, total].flatMap((step) => [step.start + step.low, step.start + step.high, 0]);
   const [least, most] = [Math.min(...ends), Math.max(...ends)];
   const place = (x) => (100 * (x - least)) / (most - least || 1);
@@ -22,11 +22,10 @@ function showLedger() {
       track.append(span("span.whisker", step.start + step.low, step.start + step.high));
     }
     const button = make(step === total ? "button.step.total" : "button.step", make("span.name", causeName(step)), track,
-      make("span", applies ? signedPercent(step.value) : step.cause === "residual" ? "none" : "off"), make("span.unsigned", step.on ? percent(step.unsigned) : ""));
+      make("span", applies ? signedPercent(step.value) : step.cause === "residual" ? "none" : "off"), make("span.unsigned", step.on ? percent(step.unsigned_bounded) : ""));
     const picture = step === total ? pictures.bias : pictures[`ledger_${step.cause}`];
     button.disabled = !picture;
     button.title = applies ? `95% interval: ${signedPercent(step.low)} to ${signedPercent(step.high)}` : step.about;
-    if (step.on && known(step.unsigned_low)) button.title += `; unsigned, at least ${percent(step.unsigned_low)}`;
     button.onclick = () => {
       for (const other of find("#waterfall").children) other.setAttribute("aria-pressed", other === button);
       return showMap(picture);

@@ -26,11 +26,13 @@ function showHeadlineFigures() {
     const decimals = Math.min(Math.max(1 - Math.floor(Math.log10(100 * (interval.high - interval.low))), 0), 4);
     return `${fixedPercent(interval.low, decimals)} to ${fixedPercent(interval.high, decimals)}`;
   };
+  const worst = (p95) => `worst twentieth: ${percent(p95)}`;
   const figures = [
+    ["Error is visible in", report.visible_share, percent, "of the pixels of one run"],
+    ["Typical pixel’s bias", report.typical_bias, percent, worst(report.typical_bias_p95)],
+    ["Typical pixel’s noise", report.typical_noise, percent, worst(report.typical_noise_p95)],
+    ["Typical pixel’s error", known(report.typical_noise) ? null : report.typical_error, percent, worst(report.typical_error_p95)],
     ["Energy bias", report.energy_bias.value, signedPercent, range(report.energy_bias)],
-    ["Bias per pixel", report.rel_bias, percent, range(report.rel_bias_interval)],
-    ["Noise per pixel", report.rel_noise, percent, range(report.rel_noise_interval)],
-    ["Error per pixel", known(report.rel_noise) ? null : report.rel_error, percent, "root mean square"],
     [report.single_run_metrics ? "FLIP of one run" : "FLIP", (report.single_run_metrics ?? report.metrics).flip, (x) => x.toFixed(3), "0 is identical, 1 the worst"],
     ["Rays a pixel", report.rays, (x) => x.toFixed(2), "under 0.5 is good"],
     ["Reference’s own error", report.reference_error, percent, "allowed for in the bias"],
@@ -47,7 +49,7 @@ function showMaps() {
 }
 
 function showOverTime() {
-  const { frames, changes, flicker } = report.over_time ?? {};
+  const { frames, changes, typical_flicker: flicker, typical_flicker_p95: worstFlicker } = report.over_time ?? {};
   if (!(frames?.length > 1)) return;
   find("#time").hidden = false;
   const line = changes.length > 0;
@@ -58,7 +60,7 @@ function showOverTime() {
   const bands = changes.filter((change) => change.last_frame > 0).map((change) => [change.first_frame - 0.5, change.last_frame + 0.5]);
   const shared = { xLabel: line ? "frames since the first" : "image", yFormat: roundPercent, bands, wholeX: true };
   find("#time-charts").append(
-    chart({ ...shared, title: "Error per pixel", series: [series("rel_error", "bias and noise together", "var(--accent)"), series("flicker", "flicker: its change since the frame before", "var(--dark)")] }),
+    chart({ ...shared, title: "Error per pixel", series: [series("rel_error", "root mean square of bias and noise", "var(--accent)"), series("typical_flicker_p95", "flicker of the worst twentieth", "var(--dark)")] }),
     chart({ ...shared, title: "Total light, against the truth", series: [series("energy_bias", null, "var(--accent)")] }));
 
   const recovery = ({ last_frame: last, frames_to_recover: count, watched }) => {
@@ -68,7 +70,7 @@ function showOverTime() {
   };
   find("#time-note").textContent = [
     line ? `One run${bands.length ? ", shaded where the truth changes" : ""}.` : "",
-    known(flicker) ? `Flicker is ${percent(flicker)} over the second half.` : "",
+    known(flicker) ? `Over the second half, the typical pixel flickers by ${percent(flicker)}, and the worst twentieth by ${percent(worstFlicker)}.` : "",
     ...changes.slice(0, 6).map(recovery),
   ].join(" ");
   if (!frames[0].name) return;
@@ -93,9 +95,14 @@ function showParts() {
     { title: "Part", cell: ([name]) => name },
     { title: "Share of the light", cell: ([, part]) => (part ? percent(part.share_of_light) : "none") },
     { title: "Energy bias", cell: ([, part]) => part && withMargin(part.energy_bias) },
-    ...[["Bias", "rel_bias"], ["Noise", "rel_noise"], ["Error", "rel_error"]].filter(([, key]) => known(report[key]))
-      .map(([title, key]) => ({ title: `${title} per pixel`, cell: ([, part]) => percent(part?.[key]) })),
+    ...(known(report.rel_noise) ? ["bias", "noise"] : ["error"]).flatMap((kind) => [
+      [`Typical ${kind}`, `typical_${kind}`], ["Worst twentieth", `typical_${kind}_p95`], ["Root mean square", `rel_${kind}`],
+    ]).map(([title, key]) => ({ title, cell: ([, part]) => percent(part?.[key]) })),
   ], rows);
+  find("#parts-note").textContent = [
+    report.emitted_share > 0 && `These figures leave out emission, which is ${percent(report.emitted_share)} of the reference’s light.`,
+    report.worst_hundredths_share > 0.5 && `The root mean squares rest on a few pixels: the worst hundredth make ${percent(report.worst_hundredths_share)} of the squared error.`,
+  ].filter(Boolean).join(" ");
 }
 
 function showMetrics() {

@@ -1,7 +1,11 @@
 // Fills in a sweep's page.
 
 const COSTS = { rays: "Rays a pixel", lights_weighted: "Lights weighed a pixel", ms: `Milliseconds on ${report.device}` };
-const ERRORS = { flip: "FLIP", rel_error: "error per pixel", rel_bias: "bias per pixel", rel_noise: "noise per pixel", abs_energy_bias: "energy bias" };
+const ERRORS = {
+  flip: "FLIP", visible_share: "the share with visible error", abs_energy_bias: "energy bias",
+  typical_bias: "typical bias", typical_bias_p95: "the worst twentieth’s bias", typical_noise: "typical noise", typical_noise_p95: "the worst twentieth’s noise",
+  rel_error: "root mean square error", rel_bias: "root mean square bias", rel_noise: "root mean square noise",
+};
 const { points, objective } = report;
 const errorOf = (point) => (objective === "abs_energy_bias" ? Math.abs(point.energy_bias.value) : point[objective]);
 const errorText = objective === "flip" ? digits : roundPercent;
@@ -16,7 +20,7 @@ function showSweepVerdict() {
   else if (best) headline = `The best settings take ${ERRORS[objective]} from ${errorText(errorOf(points[0]))} to ${errorText(errorOf(best))}.`;
   showFrame(headline, [
     `Yours cost ${cost(points[0])}.` + (best && best !== points[0] ? ` The best cost ${cost(best)}.` : ""),
-    (report.searched ? `A search tried ${points.length} of ${report.grid_size} combinations` : `All ${report.grid_size} combinations were tried`) +
+    (report.searched ? `A search tried ${points.length} of ${report.grid_size} combinations` : `Of ${report.grid_size} combinations, ${report.refused.length ? `all but ${report.refused.length}` : "all"} were run`) +
       `, each for ${plural(report.runs, "run")} of ${plural(report.frames, "frame")}. ` + (limits ? `The budget is ${limits}.` : "There is no budget."),
   ]);
   find("#best").hidden = !best;
@@ -52,8 +56,10 @@ function showPoints() {
     ...Object.keys(points[0].settings).map((name) => figure(shortName(name).replace(/(?<=[a-z])(?=[A-Z])/g, "\u200b"), (point) => point.settings[name], String)),
     figure("FLIP", (point) => point.flip, (x) => x.toFixed(4)),
     figure("Energy bias", (point) => point.energy_bias.value, signedPercent),
-    figure("Bias", (point) => point.rel_bias, percent),
-    figure("Noise", (point) => point.rel_noise, percent),
+    figure("Visible", (point) => point.visible_share, percent),
+    figure("Typical bias", (point) => point.typical_bias, percent),
+    figure("Typical noise", (point) => point.typical_noise, percent),
+    ...(objective.startsWith("rel_") || objective.endsWith("_p95") ? [figure(ERRORS[objective], errorOf, percent)] : []),
     figure("Rays", (point) => point.rays, (x) => x.toFixed(2)),
     figure("Lights", (point) => point.lights_weighted, (x) => x.toFixed(1)),
     figure("ms", (point) => point.ms, digits),

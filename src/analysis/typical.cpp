@@ -1,0 +1,52 @@
+#include "analysis/typical.h"
+
+#include "analysis/deconvolution.h"
+
+namespace lightproof {
+namespace {
+
+// The relative variance at each scattered pixel, as the mean over the lit ones of its 3x3 neighbourhood. A pixel's own
+// few runs would put the median too low and the worst twentieth too high, the more so the fewer they are.
+std::vector<float> pooled_variance(const Signal& reference, const LitPixels& lit, std::span<const float> variance) {
+  if (variance.empty()) return std::vector<float>(lit.scatter().size());
+  const auto own = [&](size_t i) { return variance[i] / square<double>(reference.value[i]); };
+  // Without a cap, each wild pixel would make nine.
+  std::vector<float> unpooled = gather(lit.scatter(), own);
+  const double cap = 6 * quantile(unpooled, 0.95);
+  const Int2 size = reference.size;
+  return gather(lit.scatter(), [&](int pixel) {
+    double sum = 0;
+    double count = 0;
+    for (int y = max(pixel / size.x - 1, 0); y <= min(pixel / size.x + 1, size.y - 1); ++y) {
+      for (int x = max(pixel % size.x - 1, 0); x <= min(pixel % size.x + 1, size.x - 1); ++x) {
+        if (!lit.has(y * size.x + x)) continue;
+        sum += min(own(y * size.x + x), cap);
+        ++count;
+      }
+    }
+    return sum / count;
+  });
+}
+
+}  // namespace
+
+std::optional<TypicalErrors> measure_typical(const Signal& reference, const Signal& test,
+                                             std::span<const uint32_t> region) {
+  const LitPixels lit(reference, region);
+  const size_t count = lit.scatter().size();
+  if (count == 0) return {};
+  const std::vector<float> of_reference = pooled_variance(reference, lit, reference.variance);
+  const std::vector<float> of_mean = pooled_variance(reference, lit, test.variance);
+  const std::vector<float> of_run = test.noise.empty() ? of_mean : pooled_variance(reference, lit, test.noise);
+  const std::vector<float> bias =
+      deconvolve_sizes(gather(lit.scatter(), [&](size_t i) { return double{test.value[i]} / reference.value[i] - 1; }),
+                       parallel_map(count, [&](size_t i) { return safe_sqrt(of_mean[i] + of_reference[i]); }));
+  TypicalErrors result{
+      quantiles_of(parallel_map(count, [&](size_t i) { return safe_sqrt(square(bias[i]) + of_run[i]); }))};
+  if (test.variance.empty()) return result;
+  result.bias = quantiles_of(bias);
+  result.noise = quantiles_of(parallel_map(count, [&](size_t i) { return safe_sqrt(of_run[i]); }));
+  return result;
+}
+
+}  // namespace lightproof

@@ -1,0 +1,20 @@
+// The error of the typical lit pixel, and of the worst twentieth. docs/statistics.md gives the method.
+#pragma once
+
+#include <optional>
+
+#include "analysis/quantiles.h"
+
+namespace lightproof {
+
+// Each figure is relative to its pixel of the reference.
+struct TypicalErrors {
+  Quantiles error;                       // of one run: bias and noise together
+  std::optional<Quantiles> bias, noise;  // none if the test has no variance
+};
+
+// The figures are for the whole image, or for a `region` of it. There are none if no pixel there is lit.
+std::optional<TypicalErrors> measure_typical(const Signal& reference, const Signal& test,
+                                             std::span<const uint32_t> region = {});
+
+}  // namespace lightproof

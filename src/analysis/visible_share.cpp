@@ -1,0 +1,29 @@
+#include "analysis/visible_share.h"
+
+#include "analysis/flip.h"
+#include "core/parallel.h"
+
+namespace lightproof {
+
+void VisibleShare::add_run(const Image& run) {
+  // FLIP gives this to a flat difference of 2.2 in CIELAB lightness, which is about the least that can be noticed.
+  constexpr float kJustNoticeable = 0.1f;
+  if (has_seen_enough()) return;
+  const std::vector<float> map =
+      displayed_flip_map(device_, run.size(), reference_->beauty(), run.single_run(), ev100_);
+  visible_pixels_ += parallel_sum(map.size(), [&](size_t i) { return map[i] > kJustNoticeable ? 1 : 0; });
+  pixels_ += static_cast<double>(map.size());
+}
+
+void VisibleShare::add_frame(const Image& frame) {
+  if (!has_seen_enough()) add_run(with_emission(frame, *reference_));
+}
+
+Image with_emission(const Image& frame, const Image& reference) {
+  Image shown(frame.size());
+  shown.copy_layer(layer::kBeauty, frame.beauty());
+  if (reference.has_layer(layer::kEmission)) shown.add_to_layer(layer::kBeauty, reference.layer(layer::kEmission));
+  return shown;
+}
+
+}  // namespace lightproof

@@ -1,0 +1,55 @@
+// Reading the files of a comparison, a moment at a time, and judging them.
+#pragma once
+
+#include "analysis/alignment.h"
+#include "analysis/comparison.h"
+#include "analysis/visible_share.h"
+#include "cli/frame_pairs.h"
+#include "cli/regions.h"
+
+namespace lightproof {
+
+// How to read the images.
+struct ReadingOptions {
+  std::string layer, reference_layer, test_layer;
+  std::string scale = "1";
+  RegionOptions regions;
+};
+
+struct JudgedFrame {
+  std::shared_ptr<const Image> reference;
+  Image test;
+  std::optional<double> ev100;  // none if both images hold display values
+  std::optional<Comparison> comparison;
+  bool are_both_lightproofs = false;
+  bool runs_are_frames = false;  // the test images turned out not to be independent
+};
+
+class FrameComparer {
+ public:
+  // `options` and `checks` must outlive it. Throws InputError at a bad scale.
+  FrameComparer(const ReadingOptions& options, Device device, ImageChecks& checks);
+
+  // A reference without light gives no comparison if it is one of many, and is otherwise an InputError.
+  JudgedFrame judge(const FrameFiles& files, bool is_one_of_many);
+
+  double scale() const { return scale_.value_or(1); }
+
+ private:
+  Image read(const Path& file, const std::string& layer) const;
+  void read_reference(const FrameFiles& files);
+  Image read_run(const Path& file, const Signal& reflected);
+  // The frame comes with its first run, and leaves with the mean of them all.
+  void average(const std::vector<Path>& files, Comparator& comparator, VisibleShare& visible, JudgedFrame& frame);
+
+  const ReadingOptions* options_;
+  Device device_;
+  ImageChecks* checks_;
+  std::optional<double> scale_;  // none until it is fitted
+  Path reference_file_;
+  std::shared_ptr<const Image> reference_;
+  std::optional<Pyramid> reference_pyramid_;
+  std::optional<double> shown_ev100_;  // of a PNG of Lightproof's, if one side is such
+};
+
+}  // namespace lightproof

@@ -1,0 +1,14 @@
+// What a reader must know before believing a report's figures.
+#pragma once
+
+#include "report/report.h"
+
+namespace lightproof {
+
+// These sentences open the verdict, since they say that its figures are not of what the reader takes them to be.
+std::vector<std::string> opening_caveats(const Report& report);
+
+// These follow the headline, and qualify it.
+std::vector<std::string> later_caveats(const Report& report);
+
+}  // namespace lightproof

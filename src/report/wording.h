@@ -1,0 +1,15 @@
+// Numbers as a report's sentences give them.
+#pragma once
+
+#include <string>
+
+namespace lightproof {
+
+// The size of a share in hundredths, to two or three significant digits.
+std::string points(double share);
+inline std::string percent(double share) { return points(share) + '%'; }
+inline std::string signed_percent(double share) { return (share < 0 ? "-" : "+") + percent(share); }
+// As in "3.1% too dark".
+inline std::string too_much(double bias) { return percent(bias) + (bias < 0 ? " too dark" : " too bright"); }
+
+}  // namespace lightproof
