@@ -148,7 +148,8 @@ TEST(Cuda, EachStageAgreesToRounding) {
   check("shading", &FrameView::shaded, pixels, 1e-3, [&](D d, F f) { launch_classes<ShadePixels>(d, f, kTilePixels); });
   check("temporal filter", &FrameView::accumulated, pixels, 1e-3,
         [&](D d, F f) { d.launch(pixels, AccumulateFrames{f}); });
-  check("spatial filter", &FrameView::lit, pixels, 1e-3, [&](D d, F f) { d.launch(pixels, FilterAndCompose{f}); });
+  check("spatial filter", &FrameView::lit, pixels, 1e-3,
+        [&](D d, F f) { d.launch(pixels, FilterAndCompose<LobeBlur>{f}); });
   check("clustered shading", &FrameView::lit, pixels, 5e-3,
         [&](D d, F f) { d.launch(pixels, clustered::ShadeWithRays{{f, f.grid}}); });
 }

@@ -17,8 +17,12 @@ Scene pillars() {
 TEST_P(Restir, IsUnbiasedWithEveryKindOfReuse) {
   for (const Scene& scene : {pillars(), load_scene("scenes/light-zoo.json", Int2{72, 30})}) {
     const Image truth = direct(device(), scene).image;
-    const MethodRig rig{"restir", "unbiased", {"ReSTIR.Radius=6", "Candidates=8", "ReSTIR.History=20"}, {5, 80}};
-    for (const char* setting : {"VisibilityReuse=1", "VisibilityReuse=0"}) {
+    const MethodRig rig{
+        "restir",
+        "unbiased",
+        {"ReSTIR.Radius=6", "Candidates=8", "ReSTIR.History=20", "ReSTIR.Neighbours=3", "ReSTIR.Unbiased=1"},
+        {5, 80}};
+    for (const char* setting : {"VisibilityReuse=1", "InitialVisibility=1", "ReSTIR.Unbiased=0"}) {
       SCOPED_TRACE(setting);
       expect_unbiased(errors_of(rig.with({setting}).run(device(), scene), truth), 0.025);
     }
@@ -34,12 +38,13 @@ TEST_P(Restir, ReuseLowersNoiseAndEvenWeightsLoseLight) {
   };
   EXPECT_LT(noise_of(errors_with({"ReSTIR.Neighbours=0"})),
             0.5 * noise_of(errors_with({"ReSTIR.History=0", "ReSTIR.Neighbours=0"})));
-  const Simulation biased = rig.with({"ReSTIR.Unbiased=0", "ReSTIR.Radius=10"}).run(device(), scene);
+  const Simulation biased =
+      rig.with({"BalanceWeights=0", "ReSTIR.Neighbours=3", "ReSTIR.Radius=10"}).run(device(), scene);
   EXPECT_LT(errors_of(biased, truth).energy_bias.high, -0.05);
   EXPECT_LE(biased.costs.all_rays(), 1);
 }
 
-TEST_P(Restir, ALightThatComesOnIsSlowOnlyWithAHistory) {
+TEST_P(Restir, ALightThatComesOnIsSlowOnlyWithAHistoryAndEvenWeights) {
   const Scene scene = FloorRig{.lights = R"({"type": "point", "position": [0, 2, 0], "intensity": 1},
     {"type": "point", "position": [1, 2, 0], "keyframes": [{"time": 0.45, "intensity": 0}, {"time": 0.46, "intensity": 9}]})"}
                           .scene();
@@ -47,7 +52,54 @@ TEST_P(Restir, ALightThatComesOnIsSlowOnlyWithAHistory) {
   const Image truth =
       MethodRig{"clustered", "unbiased", {}, {.frames = 1, .end_time_s = 0.5}}.run(device(), scene).image;
   expect_unbiased(errors_of(rig.run(device(), scene), truth), 0.03);
-  EXPECT_LT(errors_of(rig.with({"ReSTIR.History=20"}).run(device(), scene), truth).energy_bias.high, -0.3);
+  expect_unbiased(errors_of(rig.with({"ReSTIR.History=20"}).run(device(), scene), truth), 0.05);
+  EXPECT_LT(errors_of(rig.with({"ReSTIR.History=20", "BalanceWeights=0"}).run(device(), scene), truth).energy_bias.high,
+            -0.3);
+}
+
+// Slats hide half of a large light from every pixel, and each pixel sees another half than its neighbours do.
+TEST_P(Restir, ByDefaultAPenumbraKeepsItsLightAndTheLedgerNamesWhatLosesIt) {
+  const Scene scene = load_scene("tests/python/cases/penumbra.json", Int2{64, 64});
+  const Render truth = direct(device(), scene, {.target_error = 0.02});
+  const MethodRig rig{.method = "restir", .schedule = {.runs = 4}};
+  EXPECT_NEAR(errors_of(rig.run(device(), scene), truth.image).energy_bias.value, 0, 0.02);
+  for (const auto& [setting, cause] :
+       {std::pair{"VisibilityReuse=1", "discarded_samples"}, {"InitialVisibility=1", "initial_visibility"}}) {
+    const Study study = rig.with({setting}).with_experiment(
+        device(), scene, [&](const Experiment& experiment) { return run_study(experiment, truth, {}); });
+    const LedgerEntry& worst =
+        *std::ranges::min_element(study.ledger.entries, {}, [](const LedgerEntry& e) { return e.share.value; });
+    EXPECT_EQ(worst.cause.name, cause);
+    EXPECT_LT(worst.share.high, -0.3);
+  }
+}
+
+TEST_P(Restir, ItsFiltersKeepTheLightThatMegaLightsClip) {
+  const Scene scene = load_scene("scenes/night-street.json", Int2{96, 54});
+  // The shadows are exact, since at this size the culled objects alone let 5% more light through.
+  const MethodRig rig{
+      "restir",
+      "ue5.8",
+      {"ScreenTraces=0", "UseProxies=0", "CullAngle=0", "NormalBias=0", "EndBias=0", "EvaluateMaterialMode=1"},
+      {24, 8}};
+  const auto total = [&](const std::vector<std::string>& more) {
+    return mean_reflected_luminance(rig.with(more).run(device(), scene).image);
+  };
+  const double truth = mean_reflected_luminance(direct(device(), scene, {.target_error = 0.05}).image);
+  EXPECT_NEAR(total({}) / truth, 1, 0.05);
+  EXPECT_LT(total({"KeepsRareSamples=0"}) / truth, 0.9);
+}
+
+TEST_P(Restir, NoBounceOutlivesItsLampByMoreThanItsAge) {
+  const Scene scene = load_scene("tests/python/cases/lamp-off.json", Int2{32, 32});
+  // The lamp goes off at 1 s.
+  const auto light_after = [&](int frames, const std::string& age) {
+    const Schedule schedule{.frames = 40 + frames, .end_time_s = 1 + frames / 60.0};
+    return mean_luminance(
+        MethodRig{"restir-gi", "ue5.8", {"Temporal=0", "Spatial=0", age}, schedule}.run(device(), scene).image);
+  };
+  EXPECT_EQ(light_after(30, "MaxAge=30"), 0);
+  EXPECT_GT(light_after(30, "MaxAge=1000"), 0.2 * light_after(-1, "MaxAge=1000"));
 }
 
 TEST_P(Restir, IndirectModeIsThePathTracersIndirectLayer) {
@@ -92,9 +144,9 @@ TEST_P(Restir, IndirectReuseIsUnbiasedOnMatteSurfaces) {
   expect_unbiased(reused, 0.03);
   EXPECT_LT(noise_of(reused), 0.7 * noise_of(alone));
   expect_unbiased(
-      errors_of(
-          neutral.with({"ReSTIRGI.History=8", "ReSTIRGI.Neighbours=3", "ReSTIRGI.Downsample=1"}).run(device(), scene),
-          truth),
+      errors_of(neutral.with({"ReSTIRGI.History=8", "ReSTIRGI.Neighbours=3", "ReSTIRGI.Downsample=1", "MaxAge=6"})
+                    .run(device(), scene),
+                truth),
       0.04);
 }
 

@@ -102,6 +102,8 @@ SettingTable denoiser_settings() {
        "Its reach, in pixels"},
       {"r.MegaLights.Spatial.NumSamples", &S::spatial_taps, 4, 4, kHarmless, 0, 256, "",
        "Its taps"},
+      {"lightproof.Filter.KeepsRareSamples", &S::keeps_rare_samples, 0, 0, kHarmless, 0, 1, "",
+       "Let both filters spread a rare bright sample, where MegaLights' clip it. It is 1 for both kinds of ReSTIR"},
   };
   // clang-format on
   return table;

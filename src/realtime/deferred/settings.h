@@ -27,6 +27,7 @@ struct DeferredSettings {
   int spatial;
   float spatial_radius_pixels;
   int spatial_taps;
+  int keeps_rare_samples;
 
   LP_HD bool gives_a_map_to(const Light& light) const {
     const ShadowMethod method = light.shadow_method;

@@ -5,7 +5,7 @@
 
 namespace lightproof {
 
-// The filter's sums for one lobe.
+// MegaLights' blur of one lobe.
 class LobeBlur {
  public:
   // It acts only where the accumulated value is still unsure by more than 2%.
@@ -16,8 +16,9 @@ class LobeBlur {
 
   LP_HD bool is_needed() const { return inverse_deviation_ > 0; }
 
-  LP_HD void add(const Float3& tap, float weight) {
-    if (is_needed()) sum_ = sum_ + Float4{tap, 1} * (weight / (1 + square((tap.x - luma_) * inverse_deviation_)));
+  LP_HD void add(const Float4& tap, float weight, int /*taps*/) {
+    if (is_needed())
+      sum_ = sum_ + Float4{tap.xyz, 1} * (weight / (1 + square((tap.xyz.x - luma_) * inverse_deviation_)));
   }
 
   LP_HD Rgb result() const { return max(from_ycocg(sum_.xyz / sum_.w), Rgb()); }
@@ -28,7 +29,31 @@ class LobeBlur {
   float inverse_deviation_ = 0;
 };
 
+// A blur that keeps the total. Two pixels have the same weight in each other's sums, and what a tap is denied stays
+// with the centre. So a dark pixel takes in just the light that a bright one gives up.
+class MutualBlur {
+ public:
+  LP_HD MutualBlur(const Float4& centre, float /*frames*/) : centre_(centre), sum_(centre.xyz) {}
+
+  static LP_HD bool is_needed() { return true; }
+
+  LP_HD void add(const Float4& tap, float weight, int taps) {
+    // A reservoir keeps its sample for many frames, so the history is hardly surer than one of them. A difference
+    // counts as real only beyond two deviations of the noisier pixel's frames.
+    const float variance = max(max(centre_.w - square(centre_.xyz.x), tap.w - square(tap.xyz.x)), 1e-24f);
+    const float difference = square(tap.xyz.x - centre_.xyz.x) / (8 * variance);
+    sum_ += (tap.xyz - centre_.xyz) * (weight / (square(1 + difference) * static_cast<float>(taps + 1)));
+  }
+
+  LP_HD Rgb result() const { return max(from_ycocg(sum_), Rgb()); }
+
+ private:
+  Float4 centre_;
+  Float3 sum_;
+};
+
 // Kernel, for each pixel.
+template <class Blur>
 struct FilterAndCompose : DeferredView {
   LP_HD void operator()(int index) const { lit[index] = radiance(index); }
 
@@ -36,15 +61,15 @@ struct FilterAndCompose : DeferredView {
     if (!gbuffer.has_surface(index)) return {};
     const DemodulatedTexel centre = accumulated[index];
     const HistoryState history = state[index];
-    LobeBlur diffuse(centre.diffuse, history.diffuse_frames);
-    LobeBlur specular(centre.specular, history.specular_frames);
+    Blur diffuse(centre.diffuse, history.diffuse_frames);
+    Blur specular(centre.specular, history.specular_frames);
     if (shared.spatial != 0 && (diffuse.is_needed() || specular.is_needed())) gather(index, history, diffuse, specular);
     const Surface<float> surface = gbuffer.surface(index, true);
     const Lobes<float> albedo = albedos(surface, make_ltc_lobe(ltc, surface.normal, surface.view, surface.alpha));
     return {{diffuse.result() * albedo.diffuse}, {specular.result() * albedo.specular}};
   }
 
-  LP_HD void gather(int index, const HistoryState& history, LobeBlur& diffuse, LobeBlur& specular) const {
+  LP_HD void gather(int index, const HistoryState& history, Blur& diffuse, Blur& specular) const {
     const float strength = 1 - trust_from_confidence(history.lagged_confidence);
     if (strength == 0) return;
     const Int2 pixel = gbuffer.tiling.pixel(index);
@@ -68,15 +93,15 @@ struct FilterAndCompose : DeferredView {
       const float weight =
           strength * facing * plane_weight(position, normal, Float4(gbuffer.position[other]).xyz, 0.01f);
       const DemodulatedTexel tap = accumulated[other];
-      diffuse.add(tap.diffuse.xyz, weight);
-      specular.add(tap.specular.xyz, weight * facing * square(facing));
+      diffuse.add(tap.diffuse, weight, taps);
+      specular.add(tap.specular, weight * facing * square(facing), taps);
     }
   }
 };
 
 // Kernel, for each pixel: the same, to a plane of luminance. See write_luminance().
 struct ComposeLuminance {
-  FilterAndCompose filter;
+  FilterAndCompose<LobeBlur> filter;
   const float* extra = nullptr;
   float* plane = nullptr;
 

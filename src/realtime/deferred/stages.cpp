@@ -111,7 +111,14 @@ void Denoiser::filter(bool shown, StageTimer& timer) {
 
   timer.time("temporal filter", [&] { device_.launch(pixel_count, AccumulateFrames{frame}); });
   // This feeds no later frame.
-  if (shown) timer.time("spatial filter", [&] { device_.launch(pixel_count, FilterAndCompose{frame}); });
+  if (!shown) return;
+  timer.time("spatial filter", [&] {
+    if (frame.shared.keeps_rare_samples != 0) {
+      device_.launch(pixel_count, FilterAndCompose<MutualBlur>{frame});
+    } else {
+      device_.launch(pixel_count, FilterAndCompose<LobeBlur>{frame});
+    }
+  });
 }
 
 }  // namespace lightproof

@@ -109,14 +109,19 @@ struct AccumulateFrames : DeferredView {
       return {now, square(now.x) + variance.x};
     }
     // A floor at the rounding of the variance keeps a grey image's empty chroma from clipping its luma.
+    float margin = 1e-3f * mean.x;
+    // A rare bright sample is seldom among the neighbours, but the history's own variance remembers it. Nor is a
+    // highlight of one pixel among them, so the box also reaches to this frame's own value.
+    const float history_variance = max(history.w - square(history.xyz.x), 0.0f);
+    if (shared.keeps_rare_samples != 0) margin += sqrt(history_variance) + abs(now.x - mean.x);
     const Float3 half_size =
-        (Float3(sqrt(variance.x), sqrt(variance.y), sqrt(variance.z)) + Float3(1e-3f * mean.x)) * shared.clamp_scale;
+        (Float3(sqrt(variance.x), sqrt(variance.y), sqrt(variance.z)) + Float3(margin)) * shared.clamp_scale;
     const Float3 offset = history.xyz - mean;
     const float reach = max_component(abs(offset) / max(half_size, Float3(kTiny)));
     const Float3 clipped = reach > 1 ? mean + offset / reach : history.xyz;
     const float after_miss = min(static_cast<float>(shared.history_miss_frames), longest);
     frames = min(frames + 1, mix(longest, after_miss, saturate(reach - 1)));
-    const float second_moment = max(history.w - square(history.xyz.x), 0.0f) + square(clipped.x);
+    const float second_moment = history_variance + square(clipped.x);
     return mix(Float4{clipped, second_moment}, Float4{now, square(now.x)}, 1 / frames);
   }
 };

@@ -16,7 +16,7 @@ void add_debug_layers(const Device& device, const MegaLights& method, Image& ima
   unfiltered.accumulated = frame.shaded;
   unfiltered.lit = noisy.data();
   unfiltered.counters = nullptr;
-  device.launch(pixel_count, FilterAndCompose{unfiltered});
+  device.launch(pixel_count, FilterAndCompose<LobeBlur>{unfiltered});
   if (const auto& outside_pool = method.outside_pool()) outside_pool->shade(unfiltered);
   const Buffer<float> planes = device.allocate<float>(kDebugPlaneCount * image.pixel_count());
   device.launch(pixel_count, WriteDebugViews{unfiltered, planes.data()});

@@ -10,7 +10,7 @@ namespace {
 struct DirectSettings {
   int candidates, history_limit, neighbours;
   float radius_pixels;
-  int forgets_blocked, is_unbiased;
+  int tests_first_sample, forgets_blocked, balances, is_unbiased;
 };
 
 SettingTable direct_settings() {
@@ -21,14 +21,18 @@ SettingTable direct_settings() {
        "Lights that a pixel weighs in each frame"},
       {"lightproof.ReSTIR.History", &S::history_limit, 20, 20, 0, 0, 1e6, "reservoir_history",
        "The most frames of samples that last frame's reservoir counts for; 0 reuses none"},
-      {"lightproof.ReSTIR.Neighbours", &S::neighbours, 3, 3, kHarmless, 0, kMostNeighbours, "",
+      {"lightproof.ReSTIR.Neighbours", &S::neighbours, 1, 1, kHarmless, 0, kMostNeighbours, "",
        "Other pixels' reservoirs to reuse"},
       {"lightproof.ReSTIR.Radius", &S::radius_pixels, 30, 30, kHarmless, 0, 1000, "",
        "How far off they may be, in pixels"},
-      {"lightproof.ReSTIR.VisibilityReuse", &S::forgets_blocked, 1, 1, kHarmless, 0, 1, "",
-       "Keep a sample that was blocked out of the history"},
-      {"lightproof.ReSTIR.Unbiased", &S::is_unbiased, 0, 0, 1, 0, 1, "reuse_weights",
-       "Weigh each reservoir by whether it could have held the chosen sample"},
+      {"lightproof.ReSTIR.InitialVisibility", &S::tests_first_sample, 0, 0, 0, 0, 1, "initial_visibility",
+       "Trace a ray to each frame's fresh sample, and drop the sample if it is blocked"},
+      {"lightproof.ReSTIR.VisibilityReuse", &S::forgets_blocked, 0, 0, 0, 0, 1, "discarded_samples",
+       "Discard the shaded sample from the history if it was blocked"},
+      {"lightproof.ReSTIR.BalanceWeights", &S::balances, 1, 1, 1, 0, 1, "reuse_weights",
+       "Weigh each reservoir by how much the sample would light its pixel; 0 weighs them evenly"},
+      {"lightproof.ReSTIR.Unbiased", &S::is_unbiased, 0, 0, kHarmless, 0, 1, "",
+       "Balance the weights, and also trace rays to learn which reservoirs could have held the sample"},
   };
   // clang-format on
   return table;
@@ -49,12 +53,15 @@ class DirectRestir final : public RealtimeMethod {
         own_(settings_.get<DirectSettings>()),
         direct_(with_exact_lights(inputs), frame_),
         reservoirs_(scene_->device(), frame_,
-                    {own_.history_limit, own_.neighbours, own_.radius_pixels, own_.is_unbiased}),
+                    {own_.history_limit, own_.neighbours, own_.radius_pixels, own_.balances, own_.is_unbiased}),
         // The target ignores barn doors, and every light that it favours must be a candidate.
-        grid_(inputs.scene, {.pool_entries_per_cell = kMaxLights, .contents = {.heeds_barn_doors = false}}) {
+        grid_(inputs.scene, {.pool_entries_per_cell = kMaxLights, .contents = {.heeds_barn_doors = false}}),
+        old_lights_(scene_->device().allocate<Light>(scene_->pose().lights.size())) {
     frame_.directional = list_directional_lights(inputs.scene, [](const Light&) { return true; }, directional_);
     frame_.candidates = own_.candidates;
-    frame_.forgets_blocked = own_.forgets_blocked != 0;
+    frame_.tests_first_sample = own_.tests_first_sample != 0;
+    // Unbiased weights take it that a reservoir holds either any sample, or only those that its pixel sees.
+    frame_.forgets_blocked = own_.forgets_blocked != 0 || (frame_.tests_first_sample && own_.is_unbiased != 0);
   }
 
   void render_frame(const FrameInputs& inputs, StageTimer& timer) override {
@@ -63,8 +70,15 @@ class DirectRestir final : public RealtimeMethod {
     frame_.grid = grid_.view();
     if (reservoirs_.needs_frame(inputs)) {
       timer.time("candidates", [&] { scene_->device().launch(reservoirs_.pixel_count(), ChooseLights{frame_}); });
+      if (frame_.tests_first_sample) {
+        timer.time("initial visibility",
+                   [&] { scene_->device().launch(reservoirs_.pixel_count(), TestFirstSamples{frame_}); });
+      }
+      const bool is_balanced = own_.balances != 0 || own_.is_unbiased != 0;
+      frame_.old_lights = is_balanced && inputs.scene_changed ? old_lights_.data() : nullptr;
       reservoirs_.reuse_and_filter(inputs, timer);
     }
+    if (inputs.scene_changed) old_lights_.write(scene_->pose().lights);
     direct_.end_frame(inputs, timer);
   }
 
@@ -75,14 +89,24 @@ class DirectRestir final : public RealtimeMethod {
     std::vector<Cause> causes{
         cause_under(
             settings_, "reservoir_history", "the reservoirs' history",
-            "Old reservoirs outweigh fresh ones, so a light that moves or comes on is slow to reach its full strength.",
-            true,
+            "Old reservoirs outweigh fresh ones, so the image is slow to follow a shadow or a light that moves.", true,
             {"Shorten the reservoirs' history", {assignment("lightproof.ReSTIR.History", own_.history_limit >> 2)}}),
-        cause_under(
-            settings_, "reuse_weights", "biased reuse",
-            "Reservoirs are averaged as if each could have held any light. Light is lost where a neighbour could not.",
-            own_.neighbours > 0 || own_.history_limit > 0,
-            {"Weigh reservoirs without bias", {"lightproof.ReSTIR.Unbiased=1"}})};
+        cause_under(settings_, "reuse_weights", "even weights",
+                    "Reservoirs are averaged as if each could have held any light. Light is lost where one could not.",
+                    own_.neighbours > 0 || own_.history_limit > 0,
+                    {"Balance the reservoirs' weights", {"lightproof.ReSTIR.BalanceWeights=1"}}),
+        cause_under(settings_, "initial_visibility", "dropping blocked fresh samples",
+                    "A neighbour drops what it cannot see, but is weighed as if it had kept it. Penumbrae lose light.",
+                    own_.neighbours > 0, {"Trace rays to correct the weights", {"lightproof.ReSTIR.Unbiased=1"}}),
+        cause_under(settings_, "discarded_samples", "discarding blocked samples",
+                    "A blocked sample leaves the history, and so is lost to the neighbours that could see it. The loss "
+                    "grows with every frame.",
+                    own_.history_limit > 0, {"Keep blocked samples", {"lightproof.ReSTIR.VisibilityReuse=0"}})};
+    // Unbiased weights make up for the last three, which then only change the noise.
+    for (Cause& cause : std::span(causes).subspan(own_.is_unbiased != 0 ? 1 : causes.size())) {
+      cause.is_on = false;
+      cause.neutral.clear();
+    }
     add_shadow_and_volume_causes(settings_, scene_->scene(), causes);
     add_filter_causes(settings_, causes);
     return causes;
@@ -101,6 +125,7 @@ class DirectRestir final : public RealtimeMethod {
   DirectStages direct_;
   Reservoirs<DirectDomain> reservoirs_;
   LightGrid grid_;
+  Buffer<Light> old_lights_;
   Buffer<int> directional_;
 };
 
@@ -111,8 +136,9 @@ MethodInfo describe_direct() {
           .title = "ReSTIR",
           .make = make_method<DirectRestir>,
           .tables = {direct_settings(), shadow_ray_settings(), denoiser_settings(), volume_settings()},
+          .defaults = filter_defaults(),
           .usual_axes = {"ReSTIR.Candidates=8,32", "ReSTIR.History=0,4,20", "ReSTIR.Neighbours=0,1,3,5",
-                         "ReSTIR.Unbiased=0,1", "ReSTIR.VisibilityReuse=0,1"}};
+                         "ReSTIR.Unbiased=0,1", "ReSTIR.InitialVisibility=0,1"}};
 }
 
 }  // namespace lightproof::restir

@@ -14,16 +14,15 @@ struct LightChoice {
 
 struct DirectDomain : ReservoirsView<LightChoice> {
   using Sample = LightChoice;
-  static constexpr bool kAlwaysBalances = false;
 
   LightGridView grid;
   IndexList directional;
   int candidates = 0;
-  bool forgets_blocked = false;
+  bool tests_first_sample = false, forgets_blocked = false;
+  const Light* old_lights = nullptr;  // as they were a frame ago; null if they are the same, or weights are even
 
   // A cheap guess at the unshadowed luminance, with the whole source's size standing in for the point on it.
-  LP_HD float target(const Surface<float>& s, const Sample& sample) const {
-    const Light& light = scene.lights[sample.light];
+  static LP_HD float target_for(const Surface<float>& s, const Light& light) {
     if (!may_reach(light, s, s.transmits())) return 0;
     const LightOffset<float> offset(light, s.position);
     const bool is_distant = light.shape == LightShape::kDirectional;
@@ -38,6 +37,17 @@ struct DirectDomain : ReservoirsView<LightChoice> {
            max((s.transmits() ? abs(cosine) : cosine) + sine / 2, sine / 8 + 1e-6f) /
            (offset.distance_squared + (is_distant ? 0 : square(light.bounding_radius_m) / 2));
   }
+
+  LP_HD float target(const Surface<float>& s, const Sample& sample) const {
+    return target_for(s, scene.lights[sample.light]);
+  }
+  LP_HD float old_target(const Surface<float>& s, const Sample& sample, float target_now) const {
+    return old_lights != nullptr ? target_for(s, old_lights[sample.light]) : target_now;
+  }
+
+  // A sample is shaded afresh in every frame, so it never goes stale.
+  static LP_HD bool grow_older(Reservoir<Sample>& /*old*/, const Reservoir<Sample>& /*fresh*/) { return true; }
+  static LP_HD void keep_age(Reservoir<Sample>& /*merged*/, const Reservoir<Sample>& /*old*/) {}
 
   // Black if it is blocked.
   LP_HD Lobes<float> trace(int index, const Surface<float>& surface, const Sample& sample) const {
@@ -55,12 +65,15 @@ struct DirectDomain : ReservoirsView<LightChoice> {
     return visible ? point.value : Lobes<float>{};
   }
 
-  LP_HD bool history_could_hold(int index, const Surface<float>& surface, const Sample& sample) const {
-    return !forgets_blocked || max_component(trace(index, surface, sample).total()) > 0;
+  LP_HD bool sees(int index, const Surface<float>& surface, const Sample& sample) const {
+    return max_component(trace(index, surface, sample).total()) > 0;
   }
-  // Its fresh candidates are not traced, so it could have any light that reaches it.
-  static LP_HD bool neighbour_could_hold(int /*index*/, const Surface<float>& /*surface*/, const Sample& /*sample*/) {
-    return true;
+  // A fresh sample that has passed its own test needs no second ray.
+  LP_HD bool history_could_hold(int index, const Surface<float>& surface, const Sample& sample) const {
+    return !forgets_blocked || tests_first_sample || sees(index, surface, sample);
+  }
+  LP_HD bool neighbour_could_hold(int index, const Surface<float>& surface, const Sample& sample) const {
+    return reuse.is_unbiased == 0 || !tests_first_sample || sees(index, surface, sample);
   }
 
   LP_HD Lobes<float> shade(int index, const Surface<float>& surface, Reservoir<Sample> chosen, int /*source*/) const {
@@ -100,6 +113,17 @@ struct ChooseLights : DirectDomain {
     }
     current[index] = {chosen, total > 0 ? total * stride / chosen_target : 0, 1};
     if (counters != nullptr) counters->lights_weighted.add(index, count);
+  }
+};
+
+// Kernel, for each pixel. A blocked sample loses its weight, but still counts as a sample that was taken.
+struct TestFirstSamples : DirectDomain {
+  static constexpr int kResidentBlocks = 5;
+
+  LP_HD void operator()(int index) const {
+    if (!gbuffer.has_surface(index)) return;
+    const Reservoir<Sample> fresh = current[index];
+    if (fresh.weight > 0 && !sees(index, gbuffer.surface(index, true), fresh.sample)) current[index].weight = 0;
   }
 };
 

@@ -9,7 +9,7 @@ namespace lightproof::restir {
 namespace {
 
 struct IndirectSettings {
-  int max_bounces, history_limit, downsamples, neighbours;
+  int max_bounces, history_limit, max_age_frames, downsamples, neighbours;
   float radius_pixels;
   int is_unbiased;
 };
@@ -22,6 +22,8 @@ SettingTable indirect_settings() {
        "The most bounces in a sample's path"},
       {"lightproof.ReSTIRGI.History", &S::history_limit, 8, 8, 0, 0, 1e6, "temporal_reuse",
        "The most samples that last frame's reservoir counts for; 0 reuses none"},
+      {"lightproof.ReSTIRGI.MaxAge", &S::max_age_frames, 30, 30, kHarmless, 1, 1e6, "",
+       "A reservoir starts afresh within this many frames, so no sample is older"},
       {"lightproof.ReSTIRGI.Downsample", &S::downsamples, 1, 1, 0, 0, 1, "bounce_downsample",
        "Trace a fresh path for: 0 every pixel, 1 one pixel in each 2x2"},
       {"lightproof.ReSTIRGI.Neighbours", &S::neighbours, 3, 3, 0, 0, kMostNeighbours, "spatial_reuse",
@@ -42,10 +44,12 @@ class IndirectRestir final : public RealtimeMethod {
         settings_(inputs.settings),
         own_(settings_.get<IndirectSettings>()),
         stages_(inputs, frame_),
+        // A neighbour's point may be far nearer to this pixel than to its own, so even weights would give fireflies.
         reservoirs_(scene_->device(), frame_,
-                    {own_.history_limit, own_.neighbours, own_.radius_pixels, own_.is_unbiased}),
+                    {own_.history_limit, own_.neighbours, own_.radius_pixels, 1, own_.is_unbiased}),
         world_(inputs.scene) {
     frame_.max_bounces = own_.max_bounces;
+    frame_.max_age_frames = own_.max_age_frames;
   }
 
   LightKind answers_for() const override { return LightKind::kIndirect; }
@@ -108,6 +112,7 @@ MethodInfo describe_indirect() {
           .answers_for = LightKind::kIndirect,
           .make = make_method<IndirectRestir>,
           .tables = {indirect_settings(), denoiser_settings()},
+          .defaults = filter_defaults(),
           .usual_axes = {"ReSTIRGI.Bounces=1,2,4", "ReSTIRGI.Downsample=0,1", "ReSTIRGI.Neighbours=0,3",
                          "ReSTIRGI.Unbiased=0,1"}};
 }

@@ -10,15 +10,15 @@ namespace lightproof::restir {
 struct BouncePoint {
   Float3 position, normal;
   Rgb radiance;
+  int age_frames = 0;  // of the reservoir that holds it, which is at least the sample's own
 };
 
 struct IndirectDomain : ReservoirsView<BouncePoint> {
   using Sample = BouncePoint;
-  // A neighbour's point may be far nearer to this pixel than to its own, and even weights would then give a firefly.
-  static constexpr bool kAlwaysBalances = true;
 
   World world;
   int max_bounces = 1;
+  int max_age_frames = 0;
   int fresh_shift = 0;  // one pixel in 2^this gets a fresh sample
 
   // Steradians for each square metre at the point.
@@ -33,6 +33,20 @@ struct IndirectDomain : ReservoirsView<BouncePoint> {
   }
   static LP_HD float target(const Surface<float>& surface, const Sample& sample) {
     return luminance(unshadowed(surface, sample).total());
+  }
+
+  // An old sample still has the light that it was found with, so its target is the same.
+  static LP_HD float old_target(const Surface<float>& /*surface*/, const Sample& /*sample*/, float target_now) {
+    return target_now;
+  }
+
+  // Gives false if the reservoir has expired. That waits for a fresh sample, or the pixel would be left black.
+  LP_HD bool grow_older(Reservoir<Sample>& old, const Reservoir<Sample>& fresh) const {
+    return ++old.sample.age_frames <= max_age_frames - (1 << fresh_shift) || fresh.count == 0;
+  }
+  // The age goes on whichever sample wins. Bright samples win for longest, so ending just those would lose light.
+  static LP_HD void keep_age(Reservoir<Sample>& merged, const Reservoir<Sample>& old) {
+    merged.sample.age_frames = old.sample.age_frames;
   }
 
   LP_HD bool sees(int index, const Surface<float>& surface, const Sample& sample) const {
@@ -52,6 +66,8 @@ struct IndirectDomain : ReservoirsView<BouncePoint> {
   LP_HD Lobes<float> shade(int index, const Surface<float>& surface, const Reservoir<Sample>& chosen,
                            int source) const {
     history[index] = current[index];
+    // Reservoirs start at random ages, or all would expire in the same frame.
+    if (!has_history) history[index].sample.age_frames = static_cast<int>(seed_at(index) % max_age_frames);
     const bool is_lit = chosen.weight > 0 && (source == index || sees(index, surface, chosen.sample));
     return is_lit ? unshadowed(surface, chosen.sample) * chosen.weight : Lobes<float>{};
   }

@@ -5,6 +5,7 @@
 namespace lightproof {
 
 LP_KERNEL(restir::ChooseLights);
+LP_KERNEL(restir::TestFirstSamples);
 LP_KERNEL(restir::ReuseOverTime<restir::DirectDomain>);
 LP_KERNEL(restir::ReuseNeighbours<restir::DirectDomain>);
 LP_KERNEL(restir::TraceBounces);

@@ -6,6 +6,11 @@
 
 namespace lightproof::restir {
 
+// MegaLights' filters are made for capped samples, and would clip the light that a reservoir's rare bright ones carry.
+inline std::vector<std::string> filter_defaults() {
+  return {"lightproof.Filter.KeepsRareSamples=1", "r.MegaLights.Spatial.NumSamples=8"};
+}
+
 template <class Domain>
 class Reservoirs {
  public:

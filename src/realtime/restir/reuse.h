@@ -2,8 +2,9 @@
 // for Real-Time Ray Tracing with Dynamic Direct Lighting".
 //
 // A `Domain` says what a sample is. It gives target(surface, sample), the density to aim for, which is positive
-// wherever the sample can add light; shade(), which traces its ray; and could_hold(), whether a pixel's reservoir could
-// have it.
+// wherever the sample can add light; old_target(), the same as it was a frame ago; shade(), which traces the sample's
+// ray; and history_could_hold() and neighbour_could_hold(), which say whether another reservoir could have the sample.
+// With grow_older() and keep_age() it may let reservoirs expire.
 #pragma once
 
 #include "realtime/deferred/view.h"
@@ -16,7 +17,8 @@ struct Reuse {
   int history_limit;  // in frames' worth of samples
   int neighbours;
   float radius_pixels;
-  int is_unbiased;
+  int balances;     // weighs reservoirs by their targets, and not evenly
+  int is_unbiased;  // also traces rays to learn which of them could hold a sample
 };
 
 template <class Sample>
@@ -42,8 +44,8 @@ struct Resampler {
   float target = 0;
   float total = 0;
 
-  LP_HD void offer(int from, const Reservoir<Sample>& other, float own_target) {
-    const float weight = own_target * other.weight * other.count;
+  LP_HD void offer(int from, const Reservoir<Sample>& other, float own_target, float share = 1) {
+    const float weight = own_target * other.weight * other.count * share;
     chosen.count += other.count;
     total += weight;
     if (weight == 0 || to_unit(hash(seed, from)) * total > weight) return;
@@ -73,15 +75,25 @@ struct ReuseOverTime : Domain {
     if (!gbuffer.was_seen_at(index, then)) return;
     const auto fresh = this->current[index];
     auto old = this->history[gbuffer.tiling.index(then)];
+    if (!this->grow_older(old, fresh)) return;
     old.count = min(old.count, static_cast<float>(this->reuse.history_limit));
 
     const Surface<float> surface = gbuffer.surface(index, true);
     Resampler<typename Domain::Sample> resampler{hash(this->seed_at(index), Noise::kHistoryTile)};
-    resampler.offer(0, fresh, fresh.weight > 0 ? this->target(surface, fresh.sample) : 0);
-    resampler.offer(1, old, old.weight > 0 ? this->target(surface, old.sample) : 0);
+    for (int source = 0; source < 2; ++source) {
+      const auto& offered = source == 0 ? fresh : old;
+      const float now = offered.weight > 0 ? this->target(surface, offered.sample) : 0;
+      // This is the balance heuristic's weight over the even one. The two differ only where a light has changed.
+      const float before = now > 0 ? this->old_target(surface, offered.sample, now) : now;
+      const float share = before == now ? 1
+                                        : (source == 0 ? now : before) * (fresh.count + old.count) /
+                                              (fresh.count * now + old.count * before);
+      resampler.offer(source, offered, now, share);
+    }
     const bool only_fresh_could = resampler.total > 0 && resampler.source == 0 && this->reuse.is_unbiased != 0 &&
                                   !this->history_could_hold(index, surface, fresh.sample);
     this->current[index] = only_fresh_could ? resampler.finish(1, fresh.count) : resampler.finish_evenly();
+    this->keep_age(this->current[index], old);
   }
 };
 
@@ -106,7 +118,7 @@ struct ReuseNeighbours : Domain {
 
     float sources_target = 1;
     float all_targets = resampler.chosen.count;
-    if (resampler.total > 0 && (this->reuse.is_unbiased != 0 || Domain::kAlwaysBalances)) {
+    if (resampler.total > 0 && (this->reuse.balances != 0 || this->reuse.is_unbiased != 0)) {
       all_targets = 0;
       for_each_source(index, [&](int source) {
         const Surface<float> there = gbuffer.surface(source, true);
