@@ -81,7 +81,7 @@ std::optional<SuspectScale> find_suspect_scale(const Image& reference, const Ima
                        fmt::format("{:.4g}, the reference's exposure of EV100 {:g}", std::exp2(abs(*ev100)), *ev100)});
   }
   const auto miss_stops = [&](const SuspectScale& factor) { return abs(std::log2(scale / factor.scale)); };
-  const SuspectScale nearest = std::ranges::min(factors, {}, miss_stops);
+  SuspectScale nearest = std::ranges::min(factors, {}, miss_stops);
   // Methods lose light far more often than they add any.
   if (miss_stops(nearest) < (scale > nearest.scale ? min(0.05 * stops, 0.25) : 0.05)) return nearest;
   // No method is evenly wrong by three stops.

@@ -100,7 +100,7 @@ void FrameComparer::read_reference(const FrameFiles& files) {
   if (reference.header_entry("mode") != "direct" &&
       mean_reflected_luminance(reference) <= 1e-6 * mean_emission(reference))
     drop_emission(reference);
-  reference_pyramid_.emplace(whole_luminance(reference));
+  reference_pyramid_ = std::make_unique<Pyramid>(whole_luminance(reference));
   reference_ = std::make_shared<Image>(std::move(reference));
 }
 

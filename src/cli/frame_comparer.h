@@ -48,7 +48,7 @@ class FrameComparer {
   std::optional<double> scale_;  // none until it is fitted
   Path reference_file_;
   std::shared_ptr<const Image> reference_;
-  std::optional<Pyramid> reference_pyramid_;
+  std::unique_ptr<const Pyramid> reference_pyramid_;
   std::optional<double> shown_ev100_;  // of a PNG of Lightproof's, if one side is such
 };
 

@@ -12,7 +12,7 @@ namespace lightproof {
 bool is_judged(const std::string& channel);
 
 // Throws InputError at a NaN or an infinity in a channel that is judged.
-void check_finite(const Image& image, const std::string& name);
+void check_finite(const Image& image, const std::string& file);
 
 std::optional<double> stated_ev100(const std::map<std::string, std::string>& header);
 

@@ -43,6 +43,7 @@ void RealtimeOptions::resolve(SceneOptions& scene, bool allows_several) {
   if (methods.empty()) methods = {lightproof::methods().front().name};
   if (methods.size() > 1 && !allows_several) throw InputError("only `study` takes several --method");
   std::vector<ConsoleFile> files;
+  files.reserve(cvars_files.size());
   for (const std::string& name : cvars_files) files.push_back({name, read_text(name)});
   std::set<const SettingInfo*> read;
   std::vector<std::string> idle;

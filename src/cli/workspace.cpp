@@ -18,7 +18,9 @@ namespace {
 Scene load_for_outputs(const SceneOptions& options, const std::vector<Path>& outputs, bool may_create_folders) {
   for (const Path& output : outputs) check_writable(output, may_create_folders);
   Scene scene = load_scene(options.scene, options.size);
-  if (const Int2 shown = scene.size; options.resize && (scene.size = options.resize(shown)) != shown)
+  const Int2 shown = scene.size;
+  if (options.resize) scene.size = options.resize(shown);
+  if (scene.size != shown)
     tell(fmt::format("At this r.ScreenPercentage, {}x{} is rendered at {}x{}", shown.x, shown.y, scene.size.x,
                      scene.size.y));
   for (const Path& output : outputs) check_not_an_input(output, scene.files);

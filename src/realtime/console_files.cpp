@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <ranges>
 
 #include "core/error.h"
 #include "realtime/settings.h"
@@ -91,7 +92,7 @@ class MergedFiles {
     if (profile.empty()) return {};
     if (parent_of(profile) == nullptr) {
       std::vector<std::string> names;
-      for (const auto& [name, parent] : profiles_) names.push_back(name);
+      std::ranges::copy(std::views::keys(profiles_), std::back_inserter(names));
       throw InputError(
           fmt::format("the --cvars files have no device profile \"{}\". {}", profile, suggest(profile, names)));
     }

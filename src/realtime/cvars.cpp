@@ -127,6 +127,7 @@ class CvarReader {
 
   CvarRemarks finish(bool had_files) {
     std::vector<std::string> unheeded;
+    unheeded.reserve(not_modelled_.size());
     for (const auto& [name, variable] : not_modelled_) unheeded.push_back(variable.name + '=' + variable.value);
     if (!unheeded.empty())
       remarks_.warnings.push_back(

@@ -65,35 +65,41 @@ std::string few_pixels_sentence(const Report& few) {
                      too_much(few["others_energy_bias"]));
 }
 
+// As in "5.0 points are lost to A, 2.0 to B; 1.0 points are added by C."
+std::string causes_sentence(const std::vector<Report>& entries) {
+  std::vector<std::string> clauses;
+  for (const auto& [sign, verb, word] : {std::tuple{-1, "lost", "to"}, {1, "added", "by"}}) {
+    std::vector<std::string> parts;
+    for (const Report& entry : entries) {
+      if (sign * value_of(entry) <= 0) continue;
+      parts.push_back(fmt::format("{}{} {} {}", points(value_of(entry)), parts.empty() ? fmt::format(" points are {}", verb) : "",
+                                  word, entry["title"].get<std::string>()));
+    }
+    if (!parts.empty()) clauses.push_back(fmt::to_string(fmt::join(parts, ", ")));
+  }
+  return fmt::format("{}.", fmt::join(clauses, "; "));
+}
+
 // The named causes, the smaller ones and the doubtful ones add up to the whole of the energy bias.
 std::string ledger_sentence(const Report& report) {
-  std::vector<Report> entries = largest_first(report["ledger"], [](const Report& e) { return abs(value_of(e)); });
+  const std::vector<Report> entries = largest_first(report["ledger"], [](const Report& e) { return abs(value_of(e)); });
   const double least = max(0.05 * max(abs(value_of(entries.front())), abs(value_of(report["energy_bias"]))), 5e-4);
-  std::vector<std::string> losses;
-  std::vector<std::string> gains;
+  std::vector<Report> named;
   double smaller = 0;
   double doubtful = 0;
   for (const Report& entry : entries) {
     const double value = value_of(entry);
     if (abs(value) >= least && (!entry["on"] || !is_sure(entry))) {
       doubtful += value;
-    } else if (abs(value) < least || losses.size() + gains.size() == 4) {
+    } else if (abs(value) < least || named.size() == 4) {
       smaller += value;
     } else {
-      std::vector<std::string>& list = value < 0 ? losses : gains;
-      list.push_back(
-          fmt::format("{}{} {} {}", points(value), list.empty() ? " points" : "",
-                      list.empty() ? (value < 0 ? "are lost to" : "are added by") : (value < 0 ? "to" : "by"),
-                      entry["title"].get<std::string>()));
+      named.push_back(entry);
     }
   }
+  if (named.empty() && !is_sure(report["energy_bias"])) return "";
   std::vector<std::string> sentences;
-  if (!losses.empty() || !gains.empty()) {
-    sentences.push_back(fmt::format("{}{}{}.", fmt::join(losses, ", "), losses.empty() || gains.empty() ? "" : "; ",
-                                    fmt::join(gains, ", ")));
-  } else if (!is_sure(report["energy_bias"])) {
-    return "";
-  }
+  if (!named.empty()) sentences.push_back(causes_sentence(named));
   if (abs(smaller) >= 5e-4)
     sentences.push_back(fmt::format("Smaller causes {} {} points.", smaller < 0 ? "lose" : "add", points(smaller)));
   if (abs(doubtful) >= 5e-4) {
