@@ -124,12 +124,16 @@ void weigh_advice(const Outcome& before, Advice& advice) {
   const auto margin = [](const Outcome& outcome) {
     return outcome.errors.energy_bias.high - outcome.errors.energy_bias.value;
   };
+  // Edited lights are judged against a rougher truth, whose noise a picture's figures cannot allow for.
+  const bool truth_is_noisier =
+      advice.after.errors.reference_error.value_or(0) > max(2 * before.errors.reference_error.value_or(0), 0.01);
   for (const auto& [name, least_change, weight, is_cost] : kYardsticks) {
     const OutcomeFigure& figure = *find_figure(name);
     const double was = figure.of(before);
     const double fall = was - figure.of(advice.after);
     const double doubt = figure.name == "abs_energy_bias" ? max(margin(before), margin(advice.after)) : 0;
     if (abs(fall) <= std::max({0.1 * was, least_change, doubt})) continue;
+    if (truth_is_noisier && fall < 0 && (figure.name == "flip" || figure.name == "visible_share")) continue;
     (fall > 0 ? advice.better : advice.worse).push_back(figure.name);
     // Whether a better picture is worth more rays is for the user to say.
     advice.gain += weight * (is_cost ? max(fall, 0.0) / max(was, least_change) : fall);

@@ -43,6 +43,7 @@ struct Match {
 
   double value_correlation = 0;
   double correlation = 0;  // of the gradients, which the cells' parts add up to
+  double outline_correlation = 0;  // of their sizes, which relighting changes less
   std::array<double, size_t{kCellsAcross} * kCellsAcross> by_cell{};
 };
 
@@ -65,8 +66,10 @@ Match match(const Level& reference, const Level& test, const Misalignment& how, 
           Int2{how.is_mirrored ? size.x - 1 - x : x, how.is_upside_down ? size.y - 1 - y : y} + how.shift_pixels;
       if (!is_inside(there) || !is_inside(there + step)) continue;
       const Float2 a = gradient(reference, {x, y}, {1, 1});
+      if (std::isnan(a.x + a.y)) continue;
       const Float2 b = gradient(test, there, step);
       result.by_cell[y * kCellsAcross / size.y * kCellsAcross + x * kCellsAcross / size.x] += dot(a, b);
+      result.outline_correlation += abs(a.x * b.x) + abs(a.y * b.y);
       reference_squares += dot(a, a);
       test_squares += dot(b, b);
       values.add(reference.at({x, y}), test.at(there));
@@ -75,6 +78,7 @@ Match match(const Level& reference, const Level& test, const Misalignment& how, 
   // A flat image has only its rounding to match.
   const double norm = max(sqrt(reference_squares * test_squares), 1e-6);
   for (double& part : result.by_cell) result.correlation += part /= norm;
+  result.outline_correlation /= norm;
   result.value_correlation = values.result();
   return result;
 }
@@ -149,6 +153,51 @@ bool is_far_better(const Pyramid& reference, const Pyramid& test, size_t level, 
          is_sharp_peak(reference.levels[level], test.levels[level], at_level(how, level), other.correlation);
 }
 
+// Noise can hide a smooth image's edges at its own size, and a coarse level cannot see a small shift, so each level has
+// its say.
+std::vector<Match> match_levels(const Pyramid& reference, const Pyramid& test, const Misalignment& how) {
+  std::vector<Match> matches(reference.levels.size());
+  parallel_for(matches.size(), [&](size_t level) {
+    matches[level] = match(reference.levels[level], test.levels[level], at_level(how, level), kMostPixels);
+  });
+  return matches;
+}
+
+// A lamp on the wrong side can make a room look mirrored, but leaves the edges of its furniture where they were.
+bool is_better_overall(const std::vector<Match>& other, const std::vector<Match>& before) {
+  double gain = 0;
+  for (size_t level = 0; level < other.size(); ++level) gain += other[level].score() - before[level].score();
+  return gain > 0 && other.front().outline_correlation > before.front().outline_correlation - 0.05;
+}
+
+std::optional<Misalignment> find_misalignment(const Pyramid& reference, const Pyramid& test) {
+  // The simplest come first, and each must beat the best so far. Fine patterns are lost on the coarse levels, so small
+  // shifts get a search of their own.
+  std::vector<Misalignment> candidates{{true, false},
+                                       {false, true},
+                                       {true, true},
+                                       best_shift(reference.levels.front(), test.levels.front(), {}, {3, 3})};
+  for (const int flips : {0, 1, 2, 3}) {
+    const Misalignment how = search(reference, test, {flips % 2 == 1, flips >= 2});
+    // A flip about an axis far from the middle is no capture's fault, and can match one object whose lamp has moved.
+    const int most_pixels = max(8, reference.levels.front().size.x / 32);
+    if (flips == 0 || max(std::abs(how.shift_pixels.x), std::abs(how.shift_pixels.y)) <= most_pixels)
+      candidates.push_back(how);
+  }
+  std::optional<Misalignment> best;
+  std::vector<Match> to_beat = match_levels(reference, test, {});
+  for (const Misalignment& how : candidates) {
+    std::vector<Match> matches = match_levels(reference, test, how);
+    bool wins = false;
+    for (size_t level = 0; level < matches.size() && !wins; ++level)
+      wins = is_far_better(reference, test, level, how, matches[level], to_beat[level]);
+    if (!wins || !is_better_overall(matches, to_beat)) continue;
+    best = how;
+    to_beat = std::move(matches);
+  }
+  return best;
+}
+
 }  // namespace
 
 std::string Misalignment::describe() const {
@@ -167,7 +216,7 @@ std::string Misalignment::describe() const {
   return fmt::to_string(fmt::join(parts, " and "));
 }
 
-Pyramid::Pyramid(const Signal& luminance) : usual_luminance(max(usual_level(luminance), 1e-30)) {
+Pyramid::Pyramid(const Signal& luminance, std::span<const uint32_t> left_out) : usual_luminance(max(usual_level(luminance), 1e-30)) {
   constexpr int kCoarsestSide = 48;
   const auto level = static_cast<float>(usual_luminance);
   // The curve keeps highlights from outweighing every other edge.
@@ -175,6 +224,7 @@ Pyramid::Pyramid(const Signal& luminance) : usual_luminance(max(usual_level(lumi
                       const float value = max(luminance.value[i], 0.0f);
                       return value / (value + level);
                     })});
+  for (const uint32_t pixel : left_out) levels.front().lightness[pixel] = std::numeric_limits<float>::quiet_NaN();
   while (max(levels.back().size.x, levels.back().size.y) > kCoarsestSide &&
          min(levels.back().size.x, levels.back().size.y) >= 2 * kCellsAcross) {
     const Level& finer = levels.back();
@@ -182,41 +232,20 @@ Pyramid::Pyramid(const Signal& luminance) : usual_luminance(max(usual_level(lumi
   }
 }
 
-std::optional<Misalignment> find_misalignment(const Pyramid& reference, const Pyramid& test) {
-  const Level& finest = reference.levels.front();
-  if (min(finest.size.x, finest.size.y) < kCellsAcross) return {};
-  // Noise can hide a smooth image's edges at its own size, and a coarse level cannot see a small shift, so each level
-  // has its say.
-  const auto matches_of = [&](Misalignment how) {
-    std::vector<Match> matches(reference.levels.size());
-    parallel_for(matches.size(), [&](size_t level) {
-      matches[level] = match(reference.levels[level], test.levels[level], at_level(how, level), kMostPixels);
-    });
-    return matches;
-  };
-  const auto total = [](const std::vector<Match>& matches) {
-    double sum = 0;
-    for (const Match& each : matches) sum += each.score();
-    return sum;
-  };
+AlignmentCheck::AlignmentCheck(const Image& reference, std::span<const uint32_t> background)
+    : whole_(whole_luminance(reference)) {
+  if (!background.empty()) surfaces_.emplace(whole_luminance(reference), background);
+}
 
-  // The simplest come first, and each must beat the best so far. Fine patterns are lost on the coarse levels, so small
-  // shifts get a search of their own.
-  std::vector<Misalignment> candidates{
-      {true, false}, {false, true}, {true, true}, best_shift(finest, test.levels.front(), {}, {3, 3})};
-  for (const int flips : {0, 1, 2, 3}) candidates.push_back(search(reference, test, {flips % 2 == 1, flips >= 2}));
-  std::optional<Misalignment> best;
-  std::vector<Match> to_beat = matches_of({});
-  for (const Misalignment& how : candidates) {
-    std::vector<Match> matches = matches_of(how);
-    bool wins = false;
-    for (size_t level = 0; level < matches.size() && !wins; ++level)
-      wins = is_far_better(reference, test, level, how, matches[level], to_beat[level]);
-    if (!wins || total(matches) <= total(to_beat)) continue;
-    best = how;
-    to_beat = std::move(matches);
-  }
-  return best;
+// The outline of the surfaces is good evidence, unless only one of the images has a sky behind them. So the surfaces
+// alone must agree with whatever the whole images suggest.
+std::optional<Misalignment> AlignmentCheck::find(const Image& test) const {
+  if (min(test.size().x, test.size().y) < kCellsAcross) return {};
+  const Pyramid seen(whole_luminance(test));
+  const std::optional<Misalignment> how = find_misalignment(whole_, seen);
+  if (!surfaces_) return how;
+  if (how && is_better_overall(match_levels(*surfaces_, seen, *how), match_levels(*surfaces_, seen, {}))) return how;
+  return find_misalignment(*surfaces_, seen);
 }
 
 }  // namespace lightproof

@@ -46,7 +46,7 @@ Comparison Comparator::judge(const Device& device, const Image& test, std::optio
     result.single_run_metrics = metrics.figures;
   }
   result.maps.set_channel(map_channel::kFlip, std::move(metrics.flip_map));
-  result.few_pixels = find_few_pixels(luminance_, signal);
+  result.few_pixels = find_few_pixels(luminance_, signal, result.errors.energy_bias);
   // The tone curve is within a twentieth of white from here on.
   constexpr double kBlownOut = 3;
   result.few_pixels_are_blown_out =

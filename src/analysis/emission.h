@@ -5,8 +5,18 @@
 
 namespace lightproof {
 
-// Gives `test` the emission layer of `reference`, or none if that has none. `reflected` is the reference's luminance.
-void take_emission_from(const Image& reference, const Signal& reflected, Image& test);
+// The pixels in which one of Lightproof's own images shows neither a surface nor lit fog. Another renderer's image does
+// not say, and gives an empty list.
+std::vector<uint32_t> background_pixels(const Image& reference);
+
+// Gives the test the reference's own background, and returns how many pixels that changed. A direct reference draws no
+// sky, so a capture's sky is no error.
+size_t copy_background(const Image& reference, std::span<const uint32_t> background, Image& test);
+
+// Gives `test` an emission layer if `reference` has one, and otherwise takes its own away. `reflected` is the
+// reference's luminance.
+void estimate_emission(const Image& reference, const Signal& reflected, std::span<const uint32_t> background,
+                       Image& test);
 
 // From then on, all of the image's light counts as reflected.
 void drop_emission(Image& image);

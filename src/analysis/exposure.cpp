@@ -63,8 +63,8 @@ std::optional<Clipping> find_clipping(const Image& reference, const Image& test)
   }
   const double share = static_cast<double>(truths.size()) / static_cast<double>(test.pixel_count());
   if (truths.size() < kLeastPixels || share < 1e-3 || share > 0.99) return {};
-  const double low = quantile(truths, 0.1);
-  return low > 0.5 * top && quantile(truths, 0.9) > 1.1 * low ? std::optional(Clipping{top, share}) : std::nullopt;
+  const bool goes_on_rising = quantile(truths, 0.9) > max(1.1 * top, 1.05 * quantile(truths, 0.5));
+  return quantile(truths, 0.1) > 0.5 * top && goes_on_rising ? std::optional(Clipping{top, share}) : std::nullopt;
 }
 
 std::optional<SuspectScale> find_suspect_scale(const Image& reference, const Image& test, std::optional<double> ev100) {
@@ -73,17 +73,24 @@ std::optional<SuspectScale> find_suspect_scale(const Image& reference, const Ima
   const double scale = quantile(ratios, 0.5);
   const double stops = abs(std::log2(scale));
   // A method's own bias is uneven, and may come on top of the slip. The larger the factor, the less that matters.
-  if (stops < 0.8 || std::log2(quantile(ratios, 0.75) / quantile(ratios, 0.25)) > stops / 6) return {};
+  const double spread_stops = std::log2(quantile(ratios, 0.75) / quantile(ratios, 0.25));
+  if (stops < 0.8 || spread_stops > stops / 6) return {};
   std::vector<SuspectScale> factors = usual_factors();
   for (SuspectScale& factor : factors) factor.scale = scale > 1 ? factor.scale : 1 / factor.scale;
   if (ev100 && *ev100 != std::round(*ev100)) {
     factors.push_back({std::exp2(*ev100),
                        fmt::format("{:.4g}, the reference's exposure of EV100 {:g}", std::exp2(abs(*ev100)), *ev100)});
   }
-  const auto miss_stops = [&](const SuspectScale& factor) { return abs(std::log2(scale / factor.scale)); };
-  SuspectScale nearest = std::ranges::min(factors, {}, miss_stops);
-  // Methods lose light far more often than they add any.
-  if (miss_stops(nearest) < (scale > nearest.scale ? min(0.05 * stops, 0.25) : 0.05)) return nearest;
+  // Methods lose light far more often than they add any, and the more unevenly, the more they may have lost.
+  const double most_lost_stops = min(0.05 + 2 * spread_stops, min(0.1 * stops, 0.75));
+  std::erase_if(factors, [&](const SuspectScale& factor) {
+    const double lost_stops = std::log2(scale / factor.scale);
+    return lost_stops < -0.05 || lost_stops > most_lost_stops;
+  });
+  if (!factors.empty()) {
+    for (const SuspectScale& other : std::span(factors).subspan(1)) factors.front().cause += "; or of " + other.cause;
+    return factors.front();
+  }
   // No method is evenly wrong by three stops.
   return stops > 3 ? std::optional(SuspectScale{scale}) : std::nullopt;
 }

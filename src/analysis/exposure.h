@@ -19,7 +19,7 @@ std::optional<Clipping> find_clipping(const Image& reference, const Image& test)
 // An even factor between two images that looks like a slip of units or exposure.
 struct SuspectScale {
   double scale = 1;   // what to multiply the test by
-  std::string cause;  // in words; empty if the factor is none of the usual ones
+  std::string cause;  // in words, with any others that fit as well; empty if it is none of the usual ones
 };
 // `ev100` is the reference's exposure, if it states one.
 std::optional<SuspectScale> find_suspect_scale(const Image& reference, const Image& test, std::optional<double> ev100);

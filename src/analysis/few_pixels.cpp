@@ -4,12 +4,16 @@
 
 namespace lightproof {
 
-// Choosing the pixels by their errors would find a few in any noisy image, so this goes by their brightness.
-std::optional<FewPixels> find_few_pixels(const Signal& reference, const Signal& test) {
+// Choosing the pixels by their errors would find a few in any noisy image, so this goes by their brightness. So would
+// choosing them by a noisy test's brightness, which therefore counts only as far as it is sure.
+std::optional<FewPixels> find_few_pixels(const Signal& reference, const Signal& test, const Estimate& energy_bias) {
   constexpr size_t kLeastPixels = 200;
   const size_t count = reference.value.size();
   if (count < kLeastPixels || reference.mean <= 0) return {};
-  const auto brightness = [&](size_t i) { return max(reference.value[i], test.value[i]); };
+  const auto brightness = [&](size_t i) {
+    const auto surely = static_cast<float>(test.value[i] - 3 * sqrt(test.variance_at(i)));
+    return energy_bias.low > 0 ? max(reference.value[i], surely) : reference.value[i];
+  };
   std::vector<float> scatter = gather(scattered_indices(count), brightness);
   const auto brightest = [&](double share) {
     const double threshold = quantile(scatter, 1 - share);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "analysis/estimate.h"
 #include "analysis/signal.h"
 
 namespace lightproof {
@@ -16,7 +17,7 @@ struct FewPixels {
 };
 
 // There are none unless leaving them out would change the energy bias by a quarter, and by half a point.
-std::optional<FewPixels> find_few_pixels(const Signal& reference, const Signal& test);
+std::optional<FewPixels> find_few_pixels(const Signal& reference, const Signal& test, const Estimate& energy_bias);
 
 // The part of one run's mean square relative error that comes from the worst hundredth of the pixels.
 double worst_hundredths_share(const Signal& reference, const Signal& test);

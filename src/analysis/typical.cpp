@@ -30,6 +30,12 @@ std::vector<float> pooled_variance(const Signal& reference, const LitPixels& lit
 
 }  // namespace
 
+// The deconvolution takes noise to be Gaussian. Skewed noise misleads it by up to half a standard error, in quadrature.
+Estimate bias_range(double bias, double standard_error) {
+  const double doubt = square(standard_error / 2);
+  return {bias, sqrt(max(square(bias) - doubt, 0.0)), sqrt(square(bias) + doubt)};
+}
+
 std::optional<TypicalErrors> measure_typical(const Signal& reference, const Signal& test,
                                              std::span<const uint32_t> region) {
   const LitPixels lit(reference, region);
@@ -38,13 +44,15 @@ std::optional<TypicalErrors> measure_typical(const Signal& reference, const Sign
   const std::vector<float> of_reference = pooled_variance(reference, lit, reference.variance);
   const std::vector<float> of_mean = pooled_variance(reference, lit, test.variance);
   const std::vector<float> of_run = test.noise.empty() ? of_mean : pooled_variance(reference, lit, test.noise);
+  const std::vector<float> errors = parallel_map(count, [&](size_t i) { return safe_sqrt(of_mean[i] + of_reference[i]); });
   const std::vector<float> bias =
       deconvolve_sizes(gather(lit.scatter(), [&](size_t i) { return double{test.value[i]} / reference.value[i] - 1; }),
-                       parallel_map(count, [&](size_t i) { return safe_sqrt(of_mean[i] + of_reference[i]); }));
+errors);
   TypicalErrors result{
       quantiles_of(parallel_map(count, [&](size_t i) { return safe_sqrt(square(bias[i]) + of_run[i]); }))};
   if (test.variance.empty()) return result;
   result.bias = quantiles_of(bias);
+  result.standard_error = quantiles_of(errors);
   result.noise = quantiles_of(parallel_map(count, [&](size_t i) { return safe_sqrt(of_run[i]); }));
   return result;
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "analysis/estimate.h"
 #include "analysis/quantiles.h"
 
 namespace lightproof {
@@ -11,7 +12,11 @@ namespace lightproof {
 struct TypicalErrors {
   Quantiles error;                       // of one run: bias and noise together
   std::optional<Quantiles> bias, noise;  // none if the test has no variance
+  Quantiles standard_error;              // of a pixel's bias, from the noise that is left in both images
 };
+
+// The range that a quantile of the bias may lie in, given the same quantile of its standard error.
+Estimate bias_range(double bias, double standard_error);
 
 // The figures are for the whole image, or for a `region` of it. There are none if no pixel there is lit.
 std::optional<TypicalErrors> measure_typical(const Signal& reference, const Signal& test,

@@ -56,10 +56,10 @@ class SequenceWatcher {
     for (size_t i = 0; i < files.size(); ++i) {
       Report& frame = over_time["frames"][i];
       frame["name"] = files[i].runs.front().filename().string();
-      if (reports[i].is_null()) continue;
+      for (const char* key : {"visible_share", "metrics"}) frame[key] = reports[i][key];
+      if (reports[i].contains("unlit")) continue;
       frame["energy_bias"] = reports[i]["energy_bias"]["value"];
-      for (const char* key : {"rel_error", "rel_bias", "rel_noise", "typical_error", "visible_share", "metrics"})
-        frame[key] = reports[i][key];
+      for (const char* key : {"rel_error", "rel_bias", "rel_noise", "typical_error"}) frame[key] = reports[i][key];
     }
     return over_time;
   }
@@ -80,7 +80,7 @@ std::string subject_of(const CompareOptions& options) {
 
 // A comparison of every frame.
 struct Judgement {
-  std::vector<Report> frames;  // each one's own figures, if it has any
+  std::vector<Report> frames;  // each one's own figures
   JudgedFrame worst;
   Report report;  // of the worst frame by FLIP, with the figures over time
 };
@@ -109,10 +109,12 @@ Judgement judge_frames(const Sequence& reference, const std::vector<Sequence>& t
     if (frame.runs_are_frames && tests.front().is_one_file)
       return judge_frames(reference, {as_one_run(tests)}, comparer, checks);
     if (tests.front().is_in_time) watcher.add(frame);
-    Report& report = result.frames.emplace_back();
-    if (!frame.comparison) continue;
-    report = make_report(*frame.comparison, frame.test.size());
+    Report& report = result.frames.emplace_back(make_report(frame.comparison, frame.test.size()));
     report["test"] = files.runs.front().string();
+    if (frame.is_unlit) {
+      report["unlit"] = true;
+      continue;
+    }
     if (result.worst.reference && report["metrics"]["flip"] <= result.report["metrics"]["flip"]) continue;
     result.worst = std::move(frame);
     result.report = report;
@@ -122,7 +124,6 @@ Judgement judge_frames(const Sequence& reference, const std::vector<Sequence>& t
   result.report["worst_frame"] = Path(result.report["test"].get<std::string>()).filename().string();
   const Report& over_time = result.report["over_time"] =
       watcher.result(frames, result.frames, tests.front().is_in_time);
-  std::erase(result.frames, Report());
   for (Report& frame : result.frames) {
     for (const char* key : {"flicker", "typical_flicker", "typical_flicker_p95"})
       frame["over_time"][key] = over_time[key];
@@ -146,7 +147,7 @@ void add_other_causes(const JudgedFrame& frame, double scale, Report& report) {
 }
 
 void write_comparison(OutputFolder& folder, const Report& report, const JudgedFrame& frame) {
-  Image maps = frame.comparison.value_or(Comparison()).maps;
+  Image maps = frame.comparison.maps;
   maps.header["format_version"] = std::to_string(kImageFormatVersion);
   const std::string page = report_page(report, {*frame.reference, frame.test, maps, frame.ev100});
   folder.write("analysis.exr", [&](const Path& path) { write_exr(path, maps); });

@@ -58,7 +58,7 @@ FrameComparer::FrameComparer(const ReadingOptions& options, Device device, Image
 
 JudgedFrame FrameComparer::judge(const FrameFiles& files, bool is_one_of_many) {
   if (std::exchange(reference_file_, files.reference) != files.reference) read_reference(files);
-  Comparator comparator(*reference_, options_->regions.resolve(reference_->size()));
+  Comparator comparator(*reference_, options_->regions.resolve(reference_->size(), reference_->size()));
   JudgedFrame frame{reference_};
   Image first = read_run(files.runs.front(), comparator.reference());
   if (!is_display(*reference_) || !is_display(first)) {
@@ -71,16 +71,17 @@ JudgedFrame FrameComparer::judge(const FrameFiles& files, bool is_one_of_many) {
   frame.test = std::move(first);
   if (files.runs.size() > 1) average(files.runs, comparator, visible, frame);
   frame.are_both_lightproofs = is_lightproofs(*reference_) && is_lightproofs(frame.test);
-  if (comparator.reference().mean == 0) {
-    if (is_one_of_many) return frame;
-    if (reference_->header_entry("mode") == "direct") {
-      throw InputError(
-          files.reference.string() +
-          ": there is nothing to judge: it has no direct light, and a method does not answer for emission");
-    }
+  frame.is_unlit = comparator.reference().mean == 0 && is_one_of_many;
+  if (frame.is_unlit) {
+    frame.comparison.metrics =
+        measure_metrics(device_, *reference_, comparator.reference(), frame.test.beauty(), frame.ev100).figures;
+  } else if (comparator.reference().mean == 0 && reference_->header_entry("mode") == "direct") {
+    throw InputError(files.reference.string() +
+                     ": there is nothing to judge: it has no direct light, and a method does not answer for emission");
+  } else {
+    frame.comparison = comparator.judge(device_, frame.test, frame.ev100);
   }
-  frame.comparison = comparator.judge(device_, frame.test, frame.ev100);
-  frame.comparison->visible_share = visible.result();
+  frame.comparison.visible_share = visible.result();
   return frame;
 }
 
@@ -97,10 +98,11 @@ void FrameComparer::read_reference(const FrameFiles& files) {
     shown_ev100_ = stated_ev100(is_display(reference) ? reference.header : test);
   if (shown_ev100_ && !is_display(reference)) reference = as_shown(reference, *shown_ev100_);
   // A picture of nothing but a sky or a glowing sign can only be judged by that.
-  if (reference.header_entry("mode") != "direct" &&
-      mean_reflected_luminance(reference) <= 1e-6 * mean_emission(reference))
+  const double reflected = mean_reflected_luminance(reference);
+  if (reference.header_entry("mode") != "direct" && reflected_or_all(reflected, mean_luminance(reference)) != reflected)
     drop_emission(reference);
-  reference_pyramid_ = std::make_unique<Pyramid>(whole_luminance(reference));
+  background_ = background_pixels(reference);
+  alignment_ = std::make_unique<AlignmentCheck>(reference, background_);
   reference_ = std::make_shared<Image>(std::move(reference));
 }
 
@@ -114,13 +116,16 @@ Image FrameComparer::read_run(const Path& file, const Signal& reflected) {
     apply_scale(run, scale());
     check_finite(run, file.string() + " times its scale");
   }
-  const std::optional<Misalignment> misalignment =
-      find_misalignment(*reference_pyramid_, Pyramid(whole_luminance(run)));
+  const std::optional<Misalignment> misalignment = alignment_->find(run);
   if (misalignment &&
       (misalignment->is_upside_down || misalignment->is_mirrored || !show_the_same_surfaces(*reference_, run)))
     checks_->note_mismatch("alignment", fmt::format("{} is {}", file.string(), misalignment->describe()));
   run.take_channel(layer::kDepth);
-  if (!is_lightproofs(run) || !is_lightproofs(*reference_)) take_emission_from(*reference_, reflected, run);
+  if (is_lightproofs(run) && is_lightproofs(*reference_)) return run;
+  estimate_emission(*reference_, reflected, background_, run);
+  if (reference_->header_entry("mode") != "paths" && copy_background(*reference_, background_, run) > 0) {
+    checks_->warn("sky", file.string() + " shows light where the reference has no surface; it is left out as sky");
+  }
   return run;
 }
 
@@ -141,7 +146,8 @@ void FrameComparer::average(const std::vector<Path>& files, Comparator& comparat
     runs.add(run);
   }
   frame.test = runs.finish(run);
-  frame.runs_are_frames = serial.are_consecutive();
+  // Lightproof's own files say which run they are from, which regroup_by_run() has heeded.
+  frame.runs_are_frames = !run.header.contains("seed") && serial.are_consecutive();
   const std::vector<double> means = luminance_component().run_means(frame.test);
   if (std::set(means.begin(), means.end()).size() < files.size())
     checks_->warn("alike",

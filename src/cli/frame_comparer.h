@@ -20,7 +20,8 @@ struct JudgedFrame {
   std::shared_ptr<const Image> reference;
   Image test;
   std::optional<double> ev100;  // none if both images hold display values
-  std::optional<Comparison> comparison;
+  Comparison comparison;
+  bool is_unlit = false;  // the reference has no light, so the comparison has only its metrics and visible share
   bool are_both_lightproofs = false;
   bool runs_are_frames = false;  // the test images turned out not to be independent
 };
@@ -30,7 +31,7 @@ class FrameComparer {
   // `options` and `checks` must outlive it. Throws InputError at a bad scale.
   FrameComparer(const ReadingOptions& options, Device device, ImageChecks& checks);
 
-  // A reference without light gives no comparison if it is one of many, and is otherwise an InputError.
+  // A reference without light is an InputError, unless it is one of many or the test has no light either.
   JudgedFrame judge(const FrameFiles& files, bool is_one_of_many);
 
   double scale() const { return scale_.value_or(1); }
@@ -48,7 +49,8 @@ class FrameComparer {
   std::optional<double> scale_;  // none until it is fitted
   Path reference_file_;
   std::shared_ptr<const Image> reference_;
-  std::unique_ptr<const Pyramid> reference_pyramid_;
+  std::vector<uint32_t> background_;  // of the reference
+  std::unique_ptr<const AlignmentCheck> alignment_;
   std::optional<double> shown_ev100_;  // of a PNG of Lightproof's, if one side is such
 };
 

@@ -40,7 +40,7 @@ std::vector<Sequence> regroup_by_run(const std::vector<Sequence>& tests, ImageCh
   for (const Sequence& test : tests) {
     std::map<std::string, std::string> header = read_header(test.name);
     if (!header.contains("method") || !header.contains("frames")) return tests;
-    const std::string recipe = header["method"] + ' ' + header["seed"] + ' ' + header["settings"];
+    const std::string recipe = header["method"] + ' ' + header["seed"] + ' ' + header["ev100"] + ' ' + header["settings"];
     const auto run = static_cast<size_t>(std::ranges::find(recipes, recipe) - recipes.begin());
     if (run == recipes.size()) {
       recipes.push_back(recipe);
@@ -48,6 +48,8 @@ std::vector<Sequence> regroup_by_run(const std::vector<Sequence>& tests, ImageCh
     }
     const auto [twin, is_new] = runs[run].emplace(std::strtol(header["frames"].c_str(), nullptr, 10) - 1, test.name);
     if (!is_new) {
+      // A file of another scene is no copy, and must reach the checks.
+      if (read_header(twin->second)["scene_hash"] != header["scene_hash"]) return tests;
       checks.warn("twin " + test.name,
                   fmt::format("{} is left out: it has the seed of {}, and so is no independent run", test.name,
                               twin->second.string()));

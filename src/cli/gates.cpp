@@ -116,6 +116,8 @@ Estimate estimate_of(const std::string& figure, Report report) {
   const Pointer place = place_of(figure);
   if (!report.contains(place) || report[place].is_null()) {
     check_runs(figure, report["runs"]);
+    if (figure.starts_with("regions."))
+      throw InputError(fmt::format("--fail-if: {} cannot be found, since that region is unlit in the reference", figure));
     throw InputError(fmt::format("--fail-if: {} is not among this report's figures", figure));
   }
   const double value = report[place];
@@ -127,6 +129,17 @@ Estimate estimate_of(const std::string& figure, Report report) {
                           is_exact ? value : interval["high"].get<double>()};
   if (!figure.ends_with("abs_energy_bias")) return estimate;
   return {abs(value), std::max({estimate.low, -estimate.high, 0.0}), max(-estimate.low, estimate.high)};
+}
+
+// Relative to a reference without light, any light that a viewer would see is an endless error, and other light is none.
+std::optional<Estimate> estimate_in_any_frame(const std::string& figure, const Report& report) {
+  const std::string place = place_of(figure).to_string();
+  if (!report.contains("unlit") || place.starts_with("/metrics") || figure == "visible_share")
+    return estimate_of(figure, report);
+  const bool is_bias = figure.find('.') == std::string::npos &&
+                       (figure.find("bias") != std::string::npos || figure.find("error") != std::string::npos);
+  if (!is_bias || report["visible_share"] == 0) return {};
+  return Estimate{HUGE_VAL, HUGE_VAL, HUGE_VAL};
 }
 
 // Methods differ in their causes, so a cause is looked for only in the reports that have it.
@@ -170,18 +183,19 @@ ExitStatus Gates::judge(std::span<const Report> reports) const {
     std::vector<const Report*> holding;
     std::vector<const Report*> doubtful;
     for (const Report* report : reports_to_ask(condition.figure, reports)) {
-      const Estimate estimate = estimate_of(condition.figure, *report);
-      const bool at_low = condition.holds_for(estimate.low);
-      const bool at_high = condition.holds_for(estimate.high);
+      const std::optional<Estimate> estimate = estimate_in_any_frame(condition.figure, *report);
+      if (!estimate) continue;
+      const bool at_low = condition.holds_for(estimate->low);
+      const bool at_high = condition.holds_for(estimate->high);
       if (at_low || at_high) (at_low && at_high ? holding : doubtful).push_back(report);
     }
     if (holding.empty() && doubtful.empty()) continue;
     const std::vector<const Report*>& those = holding.empty() ? doubtful : holding;
-    const Estimate first = estimate_of(condition.figure, *those.front());
+    const Estimate first = estimate_in_any_frame(condition.figure, *those.front()).value_or(Estimate());
     const std::string where = where_among(condition.figure, those, reports.size());
     if (holding.empty()) {
       undecided.push_back(
-          fmt::format("{} cannot be decided{}: it is {:.3g}, but its 95% interval of {:.3g} to {:.3g} is too wide",
+          fmt::format("{} cannot be decided{}: it is {:.3g}, but its interval of {:.3g} to {:.3g} is too wide",
                       text, where, first.value, first.low, first.high));
     } else {
       tell("failed: ", fmt::format("{} holds{}: it is {:.6g}", text, where, first.value));

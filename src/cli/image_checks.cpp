@@ -137,6 +137,7 @@ void ImageChecks::check_same_recipe(const std::vector<Path>& files, bool of_one_
     std::vector<std::string> words{"method=" + header["method"]};
     if (header["method"].empty()) return words;
     boost::split(words, words.front() + ' ' + header["settings"], boost::is_space());
+    words.push_back("ev100=" + header["ev100"]);
     if (!of_one_run) return words;
     const auto number = [&](const char* key) { return std::strtod(header[key].c_str(), nullptr); };
     const double start_s = number("at") - (number("frames") - 1) / number("fps");

@@ -28,6 +28,21 @@ std::string fingerprint_of(const Path& path) {
   return hash_text(ends + std::to_string(size));
 }
 
+// Whether the file is of the kind that Lightproof writes under this name.
+bool has_lightproofs_marks(const Path& path) try {
+  if (extension_of(path) == ".exr") {
+    return path.filename() == "analysis.exr" ? read_image(path, "bias").pixel_count() > 0
+                                             : read_header(path).contains("method");
+  }
+  static const std::map<std::string, std::string> marks{{".json", "program_version"},
+                                                        {".html", "<title>Lightproof "},
+                                                        {".csv", "_low,energy_"},
+                                                        {".ini", "[ConsoleVariables]"}};
+  return read_file(path).find(marks.at(extension_of(path))) != std::string::npos;
+} catch (const std::exception&) {
+  return false;
+}
+
 // This is for a file that has no record: a truth, or one in a folder that was copied without its hidden files or that
 // an earlier release wrote. It must look like `command`'s work, and so must the report beside it.
 bool looks_written_by(const std::string& command, const Path& path) try {
@@ -38,16 +53,9 @@ bool looks_written_by(const std::string& command, const Path& path) try {
       nlohmann::json::parse(read_file(path.parent_path() / (command == "sweep" ? "sweep.json" : "report.json")));
   if (!report.contains("program_version") || !report.value("command", "").starts_with("lightproof " + command))
     return false;
-  if (extension_of(name) == ".exr") {
-    std::map<std::string, std::string> header = read_header(path);
-    return name == "analysis.exr" ||
-           (header["scene_hash"] == report.value("scene_hash", "?") && header["method"] == report.value("method", "?"));
-  }
-  static const std::map<std::string, std::string> marks{{".json", "program_version"},
-                                                        {".html", "<title>Lightproof "},
-                                                        {".csv", "_low,energy_"},
-                                                        {".ini", "[ConsoleVariables]"}};
-  return read_file(path).find(marks.at(extension_of(name))) != std::string::npos;
+  if (name != "realtime.exr") return has_lightproofs_marks(path);
+  std::map<std::string, std::string> header = read_header(path);
+  return header["scene_hash"] == report.value("scene_hash", "?") && header["method"] == report.value("method", "?");
 } catch (const std::exception&) {
   return false;
 }
@@ -65,6 +73,10 @@ OutputFolder::OutputFolder(Path folder, std::string command, std::vector<Path> n
   written_ = nlohmann::json::parse(record_file_.read(), nullptr, false);
   if (!written_.is_object() || !std::ranges::all_of(written_, &nlohmann::json::is_object))
     written_ = nlohmann::json::object();
+  for (const Path& name : names_) {
+    if (const Path inner = folder_ / name.parent_path(); name.has_parent_path() && exists(inner / kRecordName))
+      throw InputError(inner.string() + ": is another command's output folder. Move it, or choose another folder");
+  }
   check_own(names_);
 }
 
@@ -75,7 +87,7 @@ bool OutputFolder::is_own(const Path& name) const {
   if (entry == written_.end()) return looks_written_by(command_, path);
   const std::string fingerprint = entry->value("fingerprint", "");
   return entry->value("command", "") == command_ &&
-         (fingerprint == kBeingWritten || fingerprint == fingerprint_of(path));
+         (fingerprint == kBeingWritten ? has_lightproofs_marks(path) : fingerprint == fingerprint_of(path));
 }
 
 void OutputFolder::check_own(const std::vector<Path>& names) const {

@@ -18,6 +18,10 @@ class OutputFolder {
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;
 
+  const Path& path() const { return folder_; }
+  // Throws InputError if one of these files has come, or has been changed, from elsewhere.
+  void check_own(const std::vector<Path>& names) const;
+
   // Several threads may call these at once.
   void write(const Path& name, const std::function<void(const Path& path)>& writer);
   void write_text(const Path& name, std::string_view text);
@@ -27,7 +31,6 @@ class OutputFolder {
   void remove_outdated();
 
  private:
-  void check_own(const std::vector<Path>& names) const;
   bool is_own(const Path& name) const;
   void record(const Path& name, const std::string& fingerprint);
 

@@ -4,6 +4,7 @@
 
 #include "cli/console.h"
 #include "cli/realtime_job.h"
+#include "cli/regions.h"
 #include "core/error.h"
 #include "realtime/megalights/inspect.h"
 #include "realtime/megalights/megalights.h"
@@ -71,7 +72,6 @@ void print_lights(const Scene& scene, std::vector<ProbedLight> lights, bool all)
 
 ExitStatus run(ProbeOptions options) {
   if (!options.pixel) throw InputError("--pixel X,Y is required");
-  const Int2 pixel = *options.pixel;
   options.realtime.resolve(options.scene);
   if (options.realtime.method().info->name != megalights::describe().name)
     throw InputError("`probe` looks only into --method megalights");
@@ -80,9 +80,12 @@ ExitStatus run(ProbeOptions options) {
     throw InputError(
         "`probe` follows opaque surfaces in clear air; take \"fog\" and \"translucency\" out of the scene for it");
   const Int2 size = workspace.scene().size;
-  if (pixel.x >= size.x || pixel.y >= size.y) {
-    throw InputError(fmt::format("--pixel {},{} is outside the image of {}x{}", pixel.x, pixel.y, size.x, size.y));
+  const Int2 shown = workspace.shown_size();
+  const Int2 given = *options.pixel;
+  if (given.x >= shown.x || given.y >= shown.y) {
+    throw InputError(fmt::format("--pixel {},{} is outside the image of {}x{}", given.x, given.y, shown.x, shown.y));
   }
+  const Int2 pixel = same_place(given, shown, size);
   megalights::ProbeResult probe;
   const Simulation simulation =
       RealtimeJob(workspace, options.realtime, options.realtime.method())

@@ -58,6 +58,18 @@ Region read_mask(const std::string& text, Int2 size) {
   return region;
 }
 
+Region resized(const Region& region, Int2 from, Int2 to) {
+  Region result{region.name};
+  for (int i = 0; i < to.x * to.y; ++i) {
+    const Int2 there = same_place({i % to.x, i / to.x}, to, from);
+    if (std::ranges::binary_search(region.pixels, static_cast<uint32_t>(there.y * from.x + there.x)))
+      result.pixels.push_back(i);
+  }
+  if (result.pixels.empty())
+    throw InputError(fmt::format("the region \"{}\" holds no pixel at this r.ScreenPercentage", region.name));
+  return result;
+}
+
 }  // namespace
 
 void RegionOptions::define(const Command& command) {
@@ -65,15 +77,15 @@ void RegionOptions::define(const Command& command) {
   command.repeated("--mask", masks_, "NAME=PATH", "Also give the figures for where this image is white");
 }
 
-std::vector<Region> RegionOptions::resolve(Int2 size) const {
+std::vector<Region> RegionOptions::resolve(Int2 shown, Int2 size) const {
   std::vector<Region> regions;
   const auto add = [&](Region region) {
     if (std::ranges::count(regions, region.name, &Region::name) > 0)
       throw InputError(fmt::format("two regions are named \"{}\"", region.name));
-    regions.push_back(std::move(region));
+    regions.push_back(shown == size ? std::move(region) : resized(region, shown, size));
   };
-  for (const std::string& text : rectangles_) add(read_rectangle(text, size));
-  for (const std::string& text : masks_) add(read_mask(text, size));
+  for (const std::string& text : rectangles_) add(read_rectangle(text, shown));
+  for (const std::string& text : masks_) add(read_mask(text, shown));
   return regions;
 }
 

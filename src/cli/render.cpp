@@ -59,6 +59,7 @@ ExitStatus run(RenderOptions options) {
                     .frames_per_second = options.frames_per_second};
   schedule.end_time_s = options.scene.time_s.value_or(schedule.natural_end_s());
   const std::vector<Path> images = frame_files(options.output, schedule.frames);
+  check_frames_are_own(options.output, images, "batches");
   std::vector<Path> outputs = images;
   std::ranges::transform(images, std::back_inserter(outputs), checkpoint_beside);
   Workspace workspace(options.scene, outputs, false, schedule.end_time_s);

@@ -51,6 +51,7 @@ ExitStatus run(SimulateOptions options) {
   if (schedule.shows_every_frame && schedule.runs > 1)
     throw InputError("a numbered sequence is one run, so --runs must be 1");
   const std::vector<Path> outputs = frame_files(options.output, schedule.frames);
+  check_frames_are_own(options.output, outputs, "method");
   Workspace workspace(options.scene, outputs, false, options.realtime.schedule.natural_end_s());
 
   int frame_number = 0;

@@ -16,8 +16,9 @@
 
 namespace lightproof {
 
-StoredTruth::StoredTruth(Workspace& workspace, const Path& file, LightKind light, double target_error,
+StoredTruth::StoredTruth(Workspace& workspace, const OutputFolder& folder, const Path& name, LightKind light, double target_error,
                          bool with_light_totals) {
+  const Path file = folder.path() / name;
   const bool is_direct = light == LightKind::kDirect;
   workspace.explain_what_is_left_out(is_direct);
   const Scene& scene = workspace.scene();
@@ -43,6 +44,8 @@ StoredTruth::StoredTruth(Workspace& workspace, const Path& file, LightKind light
   render_.image.header["ev100"] = ev100;
   render_.image.header["recipe"] = recipe_;
   render_.image.header["light_totals"] = nlohmann::json(render_.by_light).dump();
+  // A file may have come while the truth was rendered.
+  folder.check_own({name});
   std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
   writing_ = std::async(std::launch::async, [this, file, others = std::move(others)]() mutable {
     write_exr(file, render_.image, std::exchange(others, {}));

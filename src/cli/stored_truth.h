@@ -3,6 +3,7 @@
 
 #include <future>
 
+#include "cli/output_folder.h"
 #include "cli/workspace.h"
 #include "realtime/method.h"
 #include "reference/render.h"
@@ -11,9 +12,9 @@ namespace lightproof {
 
 class StoredTruth {
  public:
-  // With `with_light_totals` it has Render::by_light. A new truth is written to `file` while the caller goes on.
+  // With `with_light_totals` it has Render::by_light. A new truth is written to the folder while the caller goes on.
   // Throws InputError if a method would have no light to answer for.
-  StoredTruth(Workspace& workspace, const Path& file, LightKind light, double target_error, bool with_light_totals);
+  StoredTruth(Workspace& workspace, const OutputFolder& folder, const Path& name, LightKind light, double target_error, bool with_light_totals);
 
   // With only the channels that a comparison reads.
   const Render& render() const { return render_; }

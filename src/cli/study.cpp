@@ -96,13 +96,13 @@ ExitStatus run(StudyOptions options) {
   if (!options.gates.empty())
     options.gates.check(
         {options.regions.names(), ledger_causes(workspace, options.realtime), options.realtime.schedule.runs});
-  const StudyPlan plan{options.regions.resolve(workspace.scene().size), workspace.ev100(),
+  const StudyPlan plan{options.regions.resolve(workspace.shown_size(), workspace.scene().size), workspace.ev100(),
                        workspace.typical_luminance(), options.most_advice};
 
   OutputFolder folder(path, "study", names);
   const LightKind light = methods.front().info->answers_for;
   StoredTruth stored(
-      workspace, path / "reference.exr", light,
+      workspace, folder, "reference.exr", light,
       options.target_error.value_or(light == LightKind::kDirect ? kDefaultTargetError : kDefaultIndirectError), true);
   const Render& truth = stored.render();
 

@@ -44,6 +44,8 @@ SweepAxis parse_axis(const std::string& text, const ChosenMethod& method) {
   if (equals == std::string::npos) throw InputError(fmt::format("--vary must be NAME=A,B,C, not \"{}\"", text));
   const std::string name = boost::trim_copy(text.substr(0, equals));
   const SettingInfo* info = &method.settings.at(name);
+  if (info == &method.settings.at("r.ScreenPercentage"))
+    throw InputError("--vary: r.ScreenPercentage changes the truth's size, so each value takes a sweep of its own");
   if (std::ranges::count(settings_of(*method.info), info) == 0)
     throw InputError(fmt::format("--vary: {} has no effect on {}", info->name, method.info->name));
   std::vector<std::string> words;
@@ -100,7 +102,7 @@ ExitStatus run(SweepOptions options) {
   const RealtimeJob job(workspace, options.realtime, method);
   const Experiment& experiment = job.experiment();
   StoredTruth stored(
-      workspace, path / truth_file, experiment.light,
+      workspace, folder, truth_file, experiment.light,
       options.target_error.value_or(experiment.light == LightKind::kDirect ? 0.01 : kDefaultIndirectError), false);
   stored.wait_until_stored();
   const Render& truth = stored.render();

@@ -8,6 +8,7 @@
 #include "core/error.h"
 #include "core/version.h"
 #include "io/image_file.h"
+#include "io/read_image.h"
 #include "io/scene_file.h"
 #include "io/sequence.h"
 #include "reference/render.h"
@@ -15,10 +16,10 @@
 namespace lightproof {
 namespace {
 
-Scene load_for_outputs(const SceneOptions& options, const std::vector<Path>& outputs, bool may_create_folders) {
+Scene load_for_outputs(const SceneOptions& options, const std::vector<Path>& outputs, bool may_create_folders, Int2& shown) {
   for (const Path& output : outputs) check_writable(output, may_create_folders);
   Scene scene = load_scene(options.scene, options.size);
-  const Int2 shown = scene.size;
+  shown = scene.size;
   if (options.resize) scene.size = options.resize(shown);
   if (scene.size != shown)
     tell(fmt::format("At this r.ScreenPercentage, {}x{} is rendered at {}x{}", shown.x, shown.y, scene.size.x,
@@ -54,7 +55,7 @@ Workspace::Workspace(const SceneOptions& options, const std::vector<Path>& outpu
                      double default_time_s)
     : options_(options),
       device_(options.device.open()),
-      scene_(load_for_outputs(options, outputs, may_create_folders)),
+      scene_(load_for_outputs(options, outputs, may_create_folders, shown_size_)),
       hash_(scene_),
       time_s_(options.time_s.value_or(scene_.changes_between(0, default_time_s) ? default_time_s : 0)),
       on_device_(device_, scene_, time_s_),
@@ -137,6 +138,14 @@ std::vector<Path> outputs_within(const Path& folder, const std::vector<Path>& na
 void check_image_name(const Path& output) {
   if (extension_of(output) != ".exr" && extension_of(output) != ".png") {
     throw InputError(output.string() + ": the output's name must end in .exr or .png");
+  }
+}
+
+void check_frames_are_own(const Path& output, const std::vector<Path>& frames, const char* mark) {
+  if (!is_numbered(output) || extension_of(output) != ".exr") return;
+  for (const Path& frame : frames) {
+    if (std::filesystem::exists(frame) && !std::filesystem::is_empty(frame) && !read_header(frame).contains(mark))
+      throw InputError(frame.string() + ": is not this command's own, so it will not be replaced. Move it, or choose another name");
   }
 }
 

@@ -43,6 +43,8 @@ class Workspace {
   double time_s() const { return time_s_; }
   const Device& device() const { return device_; }
   const Scene& scene() const { return scene_; }
+  // The size that the user gave, and counts pixels in. The scene's own is that at r.ScreenPercentage.
+  Int2 shown_size() const { return shown_size_; }
   DeviceScene& on_device() { return on_device_; }
 
   // Poses the scene at another moment.
@@ -70,6 +72,7 @@ class Workspace {
 
   SceneOptions options_;
   Device device_;
+  Int2 shown_size_;
   Scene scene_;
   SceneHash hash_;
   double time_s_;
@@ -85,6 +88,9 @@ std::vector<Path> outputs_within(const Path& folder, const std::vector<Path>& na
 
 // Throws InputError unless the name ends in .exr or .png.
 void check_image_name(const Path& output);
+// A numbered name stands for files that the user has not named. Throws InputError if one of them exists, and lacks
+// `mark` in its header.
+void check_frames_are_own(const Path& output, const std::vector<Path>& frames, const char* mark);
 // An earlier and longer run leaves frames that the same numbered name would take for part of this one.
 void warn_of_later_frames(const Path& output, int frames);
 // A PNG is tone-mapped, and records its exposure.

@@ -48,6 +48,7 @@ std::vector<double> Component::run_means(const Image& image) const {
 
 void apply_scale(Image& image, double scale) {
   for (const auto& [name, unscaled] : image.channels()) {
+    if (name == layer::kDepth) continue;
     const bool is_variance = name.starts_with(layer::kVariance) || name.starts_with(layer::kNoise);
     for (float& value : image.add_channel(name))
       value = static_cast<float>(value * (is_variance ? square(scale) : scale));

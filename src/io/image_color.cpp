@@ -68,8 +68,12 @@ ImageColor::ImageColor(const ImageReader& reader, const Path& path)
     primaries = header.primaries;
     take_exposure(1 / header.exposure, "EXPOSURE");
   }
-  // For a file of floats, OpenImageIO's own attribute is only a guess.
+  // OpenImageIO takes a file of floats for linear Rec. 709 unless told otherwise, so that name is only a guess.
   std::string name = spec.get_string_attribute(is_display_referred_ ? "oiio:ColorSpace" : "colorInteropID");
+  if (name.empty() && reader.format() == "openexr") {
+    name = spec.get_string_attribute("unreal/colorSpace/destination", spec.get_string_attribute("oiio:ColorSpace"));
+    if (OIIO::Strutil::iequals(name, "linear") || name == "scene_linear" || name.starts_with("lin_rec709")) name.clear();
+  }
   if (name.empty() && spec.get_int_attribute("acesImageContainerFlag") == 1) name = "lin_ap0_scene";
   // Many programs tag an sRGB picture with the gamma of 2.2 that comes nearest to it.
   const bool is_plain = is_srgb_ && (name.starts_with("srgb_rec709") || name.starts_with("g22_rec709") ||

@@ -34,7 +34,7 @@ struct Line {
 std::string level_named(std::string_view word) {
   const std::vector<std::string> levels = quality_names();
   if (strings::istarts_with(word, "cine")) return levels.back();
-  return strings::string_is<int>(word) ? levels[std::clamp(strings::stoi(word), 0, 4)] : std::string(word);
+  return strings::string_is<float>(word) ? levels[std::clamp(strings::stoi(word), 0, 4)] : std::string(word);
 }
 
 Section read_section(const std::string& title) {
@@ -105,6 +105,8 @@ class MergedFiles {
     return names;
   }
 
+  bool states_parent(const std::string& profile) { return !parent_of(profile)->empty(); }
+
   std::vector<Line> lines;
 
  private:
@@ -126,8 +128,8 @@ class MergedFiles {
     for (const std::string& command : strings::splits(line, "|")) {
       const std::optional<ConsoleVariable> found = find_variable(command);
       if (!found) continue;
-      // A leading minus takes an entry out of a list.
-      if (line.starts_with('-')) {
+      // A leading minus takes an entry out of a list, except on a command line.
+      if (line.starts_with('-') && !strings::icontains(line, "ExecCmds") && !strings::icontains(line, "DPCVars")) {
         std::erase_if(lines, [&](const Line& earlier) {
           return is_here(earlier) && strings::iequals(earlier.variable.name, found->name) &&
                  earlier.variable.value == found->value;
@@ -161,6 +163,8 @@ AppliedVariables variables_in_effect(const std::vector<ConsoleFile>& files, cons
       lines.push_back(line);
     } else if (profiles.empty()) {
       result.of_profiles.push_back(line.variable);
+    } else if (!merged.states_parent(profiles.front()) && strings::istarts_with(profiles.front(), line.section.name)) {
+      result.of_likely_parents.push_back(line.variable);
     }
   }
   std::ranges::stable_sort(lines, {},
@@ -169,7 +173,7 @@ AppliedVariables variables_in_effect(const std::vector<ConsoleFile>& files, cons
   // Variables such as sg.ShadowQuality pick each group's level, unless the user has picked one for all.
   std::map<std::string, std::string> levels;
   for (const Line& line : lines) {
-    if (strings::istarts_with(line.variable.name, "sg."))
+    if (strings::istarts_with(line.variable.name, "sg.") && !line.variable.value.empty())
       levels[strings::lower(line.variable.name.substr(3))] = level_named(line.variable.value);
   }
   const auto level_of = [&](const std::string& group) {

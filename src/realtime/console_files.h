@@ -27,6 +27,8 @@ struct AppliedVariables {
   std::string shadow_quality;                // the level of the scalability group that MegaLights belongs to
   std::vector<ConsoleVariable> unread;       // those in sections where Unreal looks for none
   std::vector<ConsoleVariable> of_profiles;  // those that only a choice of profile would apply, if none was made
+  // Those of profiles that the chosen one is named after, such as Android for Android_High, if it states no parent.
+  std::vector<ConsoleVariable> of_likely_parents;
 };
 
 // Unreal's order, from the weakest, is: scalability, project settings, system settings, the device profile after its

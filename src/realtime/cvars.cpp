@@ -176,6 +176,7 @@ CvarRemarks apply_cvars(Configuration& settings, const std::vector<ConsoleFile>&
   }
   reader.pass_over(applied.unread, "since a game reads no console variables from that section");
   reader.pass_over(applied.of_profiles, "since no --profile was chosen");
+  reader.pass_over(applied.of_likely_parents, "since no BaseProfileName makes that profile a parent of the chosen one");
   return reader.finish(!files.empty());
 }
 

@@ -22,6 +22,22 @@ std::string scale_sentence(const Report& suspect, double scale_so_far) {
       scale * scale_so_far);
 }
 
+// The frame with the worst FLIP need not be the one that is furthest off in energy.
+std::string frames_sentence(const Report& frames) {
+  std::vector<double> biases;
+  int ghosts = 0;
+  for (const Report& frame : frames) {
+    if (frame.contains("typical_error")) {
+      biases.push_back(frame["energy_bias"]);
+    } else if (frame["visible_share"] > 0) {
+      ++ghosts;
+    }
+  }
+  const auto [low, high] = std::ranges::minmax(biases);
+  return fmt::format("Over the frames, the total light is off by {} to {}{}.", signed_percent(low), signed_percent(high),
+                     ghosts == 0 ? "" : fmt::format(", and {} of them show light where the reference has none", ghosts));
+}
+
 }  // namespace
 
 std::vector<std::string> opening_caveats(const Report& report) {
@@ -61,6 +77,7 @@ std::vector<std::string> later_caveats(const Report& report) {
   if (report.contains("worst_frame")) {
     sentences.push_back(fmt::format("That is for {}, the worst of {} by FLIP.",
                                     report["worst_frame"].get<std::string>(), report["over_time"]["frames"].size()));
+    sentences.push_back(frames_sentence(report["over_time"]["frames"]));
   }
   if (report.value("frames_of_one_run", false))
     sentences.emplace_back(

@@ -43,6 +43,10 @@ Report to_report(const ErrorStatistics& errors) {
   Report report{{"energy_bias", to_report(errors.energy_bias)}};
   const TypicalErrors typical = errors.typical.value_or(TypicalErrors());
   add_quantiles(report, "typical_bias", typical.bias);
+  if (typical.bias) {
+    report["typical_bias_interval"] = to_report(bias_range(typical.bias->median, typical.standard_error.median));
+    report["typical_bias_p95_interval"] = to_report(bias_range(typical.bias->p95, typical.standard_error.p95));
+  }
   add_quantiles(report, "typical_noise", typical.noise);
   add_quantiles(report, "typical_error", errors.typical ? std::optional(typical.error) : std::nullopt);
   add_rms(report, "rel_bias", errors.relative_bias);
@@ -54,8 +58,8 @@ Report to_report(const ErrorStatistics& errors) {
 
 Report to_report(const Outcome& outcome) {
   Report report = to_report(outcome.errors);
-  report.erase("rel_bias_interval");
-  report.erase("rel_noise_interval");
+  for (const char* key : {"rel_bias_interval", "rel_noise_interval", "typical_bias_interval", "typical_bias_p95_interval"})
+    report.erase(key);
   report.update({{"flip", outcome.flip},
                  {"visible_share", outcome.visible_share},
                  {"rays", outcome.rays},

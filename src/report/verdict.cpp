@@ -21,39 +21,43 @@ std::vector<Report> largest_first(const Report& list, const std::function<double
 double value_of(const Report& estimate) { return estimate["value"]; }
 
 std::string energy_sentence(const Report& energy) {
-  if (!is_sure(energy)) {
-    return fmt::format("No bias in total light can be seen, to within {}.",
-                       percent(max(-energy["low"].get<double>(), energy["high"].get<double>())));
-  }
-  return fmt::format("{} overall (±{}).", too_much(value_of(energy)),
-                     percent(energy["high"].get<double>() - value_of(energy)));
+  const double low = energy["low"];
+  const double high = energy["high"];
+  if (is_sure(energy)) return fmt::format("{} overall (±{}).", too_much(value_of(energy)), percent(high - value_of(energy)));
+  if (max(-low, high) < 0.1) return fmt::format("No bias in total light can be seen, to within {}.", percent(max(-low, high)));
+  return fmt::format("These images cannot tell the bias in total light, which lies between {} and {}.", signed_percent(low),
+                     signed_percent(high));
 }
+
+// Below a twentieth of a point, digits would be those of the runs' noise.
+std::string coarse_percent(double share) { return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0); }
 
 // A total can be right while most pixels are wrong, so the first line gives both.
 std::string headline(const Report& report) {
   std::vector<std::string> sentences = opening_caveats(report);
   sentences.push_back(energy_sentence(report["energy_bias"]));
+  if (!report["typical_error"].is_null()) {
+    sentences.push_back(fmt::format("The typical lit pixel is off by {}, and the worst twentieth by {} or more.",
+                                    coarse_percent(report["typical_error"]),
+                                    coarse_percent(report["typical_error_p95"])));
+  }
   const double visible = report["visible_share"];
   sentences.push_back(visible == 0 ? "A viewer would see no error."
                                    : fmt::format("A viewer would see an error in {} of the image.", percent(visible)));
   return fmt::to_string(fmt::join(sentences, " "));
 }
 
-// Below a twentieth of a point, digits would be those of the runs' noise.
-std::string coarse_percent(double share) { return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0); }
-
 std::string pixel_sentence(const Report& report) {
-  const auto figure = [&](const char* key) { return coarse_percent(report[key]); };
   if (report["typical_error"].is_null()) return "";
-  if (report["typical_noise"].is_null()) {
-    return fmt::format(
-        "The typical lit pixel is off by {}, and the worst twentieth by {} or more. One image cannot tell "
-        "bias from noise; give two or more runs.",
-        figure("typical_error"), figure("typical_error_p95"));
-  }
-  return fmt::format(
-      "The typical lit pixel has a bias of {} and noise of {}; the worst twentieth have at least {} and {}.",
-      figure("typical_bias"), figure("typical_noise"), figure("typical_bias_p95"), figure("typical_noise_p95"));
+  if (report["typical_noise"].is_null()) return "One image cannot tell bias from noise; give two or more runs.";
+  const auto bias = [&](const std::string& key) {
+    const Report& range = report[key + "_interval"];
+    const bool is_hidden_by_noise = range["low"] == 0 && range["high"] > 0.005;
+    return is_hidden_by_noise ? "under " + coarse_percent(range["high"]) : coarse_percent(report[key]);
+  };
+  return fmt::format("The typical lit pixel has a bias of {} and noise of {}; for the worst twentieth they are {} and {}.",
+                     bias("typical_bias"), coarse_percent(report["typical_noise"]), bias("typical_bias_p95"),
+                     coarse_percent(report["typical_noise_p95"]));
 }
 
 std::string few_pixels_sentence(const Report& few) {

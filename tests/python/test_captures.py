@@ -1,11 +1,13 @@
 """Images that would pass a gate, or fail it, for the wrong reason."""
 
+import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import OpenEXR
 import pytest
-from conftest import CASES, ROOT, compare, lightproof, outcome, read_channels, rgb_of, write_rgb
+from conftest import CASES, ROOT, compare, lightproof, outcome, read_channels, report_in, rgb_of, write_rgb
 from skimage.io import imsave
 
 pytestmark = pytest.mark.usefixtures("here")
@@ -55,6 +57,101 @@ def test_a_slip_of_units_is_named(zoo, factor, name):
     assert report["suspect_scale"]["scale"] == pytest.approx(1 / factor, rel=0.05 if name == "units" else 1e-6)
 
 
+def test_a_slip_of_units_under_an_uneven_loss_is_named_with_its_rivals():
+    truth = np.random.default_rng(1).random((32, 64, 3)) + 1
+    # The middle of this loss takes 683 to 512.
+    capture = 683 * truth * np.linspace(0.55, 0.95, 64)[:, None]
+    cause = compare(write_rgb("truth.exr", truth), write_rgb("capture.exr", capture))["suspect_scale"]["cause"]
+    assert cause.startswith("683") and "512" in cause
+
+
+def render_direct(scene):
+    Path("scene.json").write_text(json.dumps({"size": [96, 54], **scene}))
+    lightproof("render", "scene.json", "--direct", "--spp", 8, "-o", "truth.exr")
+    return read_channels("truth.exr")
+
+
+def yard(lamp_x=-2, **floor):
+    return {
+        "camera": {"position": [0, 1.5, 5], "look_at": [0, 1, 0]},
+        "materials": {"bulb": {"emission": [1e5] * 3}, "glowing": {"emission": [30] * 3}},
+        "objects": [
+            {"shape": "plane", "scale": 12, **floor},
+            {"shape": "box", "position": [1, 0.5, 0]},
+            {"shape": "box", "position": [-2, 0.3, 1], "scale": 0.6},
+        ],
+        "lights": [{"type": "point", "position": [lamp_x, 3, 2], "intensity": 50}],
+    }
+
+
+def test_a_captures_sky_is_not_the_methods_light():
+    truth = render_direct(yard())
+    capture = np.where((truth["Z"] == 0)[..., None], 3.0, 0.8 * rgb_of(truth))
+    report = compare("truth.exr", write_rgb("sky.exr", capture))
+    assert "mismatch" not in report and report["energy_bias"]["value"] == pytest.approx(-0.2, abs=1e-5)
+    assert report["visible_share"] == compare("truth.exr", write_rgb("bare.exr", 0.8 * rgb_of(truth)))["visible_share"]
+    assert "upside down" in compare("truth.exr", write_rgb("flipped.exr", capture[::-1]))["mismatch"]
+
+
+def test_a_lamp_on_the_other_side_is_no_mirror_image():
+    capture = write_rgb("capture.exr", rgb_of(render_direct(yard(lamp_x=2))))
+    render_direct(yard())
+    assert "mismatch" not in compare("truth.exr", capture)
+
+
+def test_a_blurred_bulb_adds_no_light_and_a_glowing_floor_hides_none():
+    bulb = {"shape": "sphere", "position": [0, 0.2, 2], "scale": 0.1, "material": "bulb"}
+    truth = render_direct({**yard(), "objects": [*yard()["objects"], bulb]})
+    glow = rgb_of(truth, "emission.")
+    blurred = rgb_of(truth) - glow / 2 + sum(np.roll(glow, step, axis) for step in (-1, 1) for axis in (0, 1)) / 8
+    assert compare("truth.exr", write_rgb("blurred.exr", blurred))["energy_bias"]["value"] == pytest.approx(0, abs=1e-3)
+    assert compare("truth.exr", write_rgb("dim.exr", rgb_of(truth) / 683))["energy_bias"]["value"] >= -1
+
+    truth = render_direct(yard(material="glowing"))
+    glow = rgb_of(truth, "emission.")
+    report = compare("truth.exr", write_rgb("bright.exr", glow + 10 * (rgb_of(truth) - glow)))
+    assert report["energy_bias"]["value"] == pytest.approx(9, rel=1e-3)
+
+
+@pytest.mark.parametrize("bias", [0, 0.05])
+def test_skewed_noise_decides_no_gate_on_the_typical_bias(bias):
+    random = np.random.default_rng(1)
+    truth = write_rgb("truth.exr", np.ones((96, 96, 3)))
+    noise = [np.repeat(0.8 + random.gamma(1, 0.2, (96, 96, 1)), 3, 2) for _ in range(4)]
+    runs = [write_rgb(f"{i}.exr", (1 - bias) * each) for i, each in enumerate(noise)]
+    report = compare(truth, *runs)
+    assert report["typical_bias_interval"]["low"] <= bias <= report["typical_bias_interval"]["high"]
+    assert report["few_pixels"] is None
+    assert outcome("compare", truth, *runs, "--fail-if", "typical_bias>0.035").returncode in (2, int(bias > 0))
+
+
+def test_light_where_a_frames_reference_has_none_fails_a_gate():
+    for frame, (truth, test) in enumerate([(1, 1), (0, 0.5), (0, 0)]):
+        write_rgb(f"truth.{frame}.exr", np.full((8, 8, 3), truth))
+        write_rgb(f"lagging.{frame}.exr", np.full((8, 8, 3), test))
+    for gate in ["abs_energy_bias>0.5", "visible_share>0.5", "mae>0.1"]:
+        assert outcome("compare", "truth.#.exr", "lagging.#.exr", "--fail-if", gate).returncode == 1
+        assert outcome("compare", "truth.#.exr", "truth.#.exr", "--fail-if", gate).returncode == 0
+    assert "1 of them show light" in compare("truth.#.exr", "lagging.#.exr")["verdict"]
+
+
+def test_a_sequence_replaces_no_capture():
+    before = write_rgb(Path("shot.1.exr"), np.ones((8, 8, 3))).read_bytes()
+    for command in [["simulate"], ["render", "--direct"]]:
+        result = outcome(*command, *SCATTERED, "--frames", 2, "-o", "shot.#.exr")
+        assert result.returncode == 2 and Path("shot.1.exr").read_bytes() == before
+
+
+def test_a_region_is_in_the_users_pixels_at_any_screen_percentage():
+    Path("scene.json").write_text(json.dumps({"size": [96, 54], **yard()}))
+    shares = []
+    for percentage in (100, 50):
+        settings = ["--set", f"r.ScreenPercentage={percentage}", "--runs", 2, "--frames", 2, "--advice", 0]
+        lightproof("study", "scene.json", "-o", "out", "--region", "right=48,0,48,54", *settings)
+        shares.append(report_in("out")["regions"]["right"]["share_of_light"])
+    assert shares[1] == pytest.approx(shares[0], rel=0.03)
+
+
 def test_a_gate_that_its_interval_cannot_decide_is_an_error():
     truth = write_rgb("truth.exr", np.ones((8, 8, 3)))
     # The mean is 1.01, and Student's interval for it is 0.946 to 1.074.
@@ -82,6 +179,8 @@ def test_a_stated_colour_space_or_exposure_is_converted(here):
         (colours @ np.transpose(to_ap1), {"colorInteropID": "lin_ap1_scene"}),
         (colours @ np.transpose(to_ap1), {"chromaticities": ap1}),
         (colours @ np.transpose(to_2020), {"colorInteropID": "lin_rec2020_scene"}),
+        (colours @ np.transpose(to_ap1), {"oiio:ColorSpace": "ACEScg"}),
+        (colours @ np.transpose(to_ap1), {"unreal/colorSpace/destination": "ACES - ACEScg"}),
         (srgb, {"colorInteropID": "srgb_rec709_scene"}),
         (colours, {"colorInteropID": "lin_rec709_scene"}),
         (colours / 100, {"whiteLuminance": 100.0}),
@@ -96,6 +195,10 @@ def test_a_stated_colour_space_or_exposure_is_converted(here):
     )
     report = compare(write_rgb("quarter.exr", np.full((1, 1, 3), 0.25)), "test.hdr")
     assert report["energy_bias"]["value"] == pytest.approx(0, abs=0.005)
+
+    # This file's rows run from the bottom up.
+    (here / "rising.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n+Y 2 +X 1\n\x80\x80\x80\x82\x80\x80\x80\x81")
+    assert compare(write_rgb("upright.exr", [[[1] * 3], [[2] * 3]]), "rising.hdr")["metrics"]["mae"] < 0.01
 
 
 def test_light_against_anothers_display_values_passes_no_gate():

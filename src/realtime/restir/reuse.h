@@ -80,6 +80,7 @@ struct ReuseOverTime : Domain {
 
     const Surface<float> surface = gbuffer.surface(index, true);
     Resampler<typename Domain::Sample> resampler{hash(this->seed_at(index), Noise::kHistoryTile)};
+    float fresh_share = 1;
     for (int source = 0; source < 2; ++source) {
       const auto& offered = source == 0 ? fresh : old;
       const float now = offered.weight > 0 ? this->target(surface, offered.sample) : 0;
@@ -89,10 +90,11 @@ struct ReuseOverTime : Domain {
                                         : (source == 0 ? now : before) * (fresh.count + old.count) /
                                               (fresh.count * now + old.count * before);
       resampler.offer(source, offered, now, share);
+      if (source == 0) fresh_share = share;
     }
     const bool only_fresh_could = resampler.total > 0 && resampler.source == 0 && this->reuse.is_unbiased != 0 &&
                                   !this->history_could_hold(index, surface, fresh.sample);
-    this->current[index] = only_fresh_could ? resampler.finish(1, fresh.count) : resampler.finish_evenly();
+    this->current[index] = only_fresh_could ? resampler.finish(1, fresh.count * fresh_share) : resampler.finish_evenly();
     this->keep_age(this->current[index], old);
   }
 };
