@@ -23,7 +23,7 @@ if(LIGHTPROOF_TESTS)
 endif()
 
 # Those that a program which links the library needs too.
-set(LIGHTPROOF_LINKED_PACKAGES embree OpenImageIO assimp TBB nlohmann_json fmt meshoptimizer libdeflate)
+set(LIGHTPROOF_LINKED_PACKAGES embree OpenImageIO assimp TBB fmt meshoptimizer libdeflate)
 
 if(missing)
   message(FATAL_ERROR "Lightproof needs these libraries, and CMake cannot find them:\n${missing}"

@@ -3,7 +3,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
   file(READ ${input} hex HEX)
   string(REGEX REPLACE ".." "\\\\x\\0" bytes "${hex}")
   file(WRITE ${output}
-       "#include <string_view>\nnamespace lightproof::embedded {\nstd::string_view ${name}() {\n"
+       "#include <string_view>\nnamespace lightproof::internal::embedded {\nstd::string_view ${name}() {\n"
        "  alignas(16) static const char bytes[] = \"${bytes}\";\n  return {bytes, sizeof(bytes) - 1};\n}\n}\n")
   return()
 endif()

@@ -12,11 +12,10 @@ install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lightproof)
 set_target_properties(lightproof_library PROPERTIES EXPORT_NAME lightproof)
-set_target_properties(lightproof_interface PROPERTIES EXPORT_NAME interface)
-install(TARGETS lightproof_library lightproof_interface EXPORT lightproof)
+set_target_properties(lightproof_archive PROPERTIES EXPORT_NAME archive)
+install(TARGETS lightproof_library lightproof_archive EXPORT lightproof)
 install(EXPORT lightproof NAMESPACE lightproof:: FILE lightproof-targets.cmake DESTINATION ${package_folder})
-install(DIRECTORY src/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/lightproof FILES_MATCHING PATTERN "*.h"
-        REGEX "/src/(cli|tables|report/page)$" EXCLUDE)
+install(DIRECTORY include/lightproof TYPE INCLUDE)
 configure_file(cmake/lightproof-config.cmake.in package/lightproof-config.cmake @ONLY)
 write_basic_package_version_file(package/lightproof-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})

@@ -7,9 +7,9 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "core/warp.h"
-#include "io/image_file.h"
+#include "io/images/image_file.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 const Device& cpu() {
   static const Device device(DeviceChoice::kCpu);
@@ -200,4 +200,4 @@ testing::AssertionResult directions_follow(const std::function<Float3()>& draw,
   return passes_chi_square(observed, expected);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

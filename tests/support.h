@@ -7,10 +7,10 @@
 #include <functional>
 #include <random>
 
-#include "io/scene_file.h"
+#include "io/scene_json/scene_file.h"
 #include "reference/render.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline constexpr double kPiD = std::numbers::pi;
 
@@ -106,4 +106,4 @@ testing::AssertionResult passes_chi_square(const std::vector<double>& observed, 
 testing::AssertionResult directions_follow(const std::function<Float3()>& draw,
                                            const std::function<double(const Float3&)>& pdf);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

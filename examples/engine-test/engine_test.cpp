@@ -2,12 +2,12 @@
 #include <iostream>
 
 #include "analysis/statistics.h"
-#include "io/read_image.h"
-#include "io/scene_file.h"
+#include "io/images/read_image.h"
+#include "io/scene_json/scene_file.h"
 #include "reference/render.h"
 
 int main(int argc, char** argv) try {
-  using namespace lightproof;
+  using namespace lightproof::internal;
   if (argc != 3) throw std::invalid_argument("usage: engine_test SCENE CAPTURE");
   const Image capture = read_image(argv[2]);
   const Scene scene = load_scene(argv[1], capture.size());

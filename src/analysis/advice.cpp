@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // A proposal, and roughly how much relative error is at stake.
@@ -166,4 +166,4 @@ Advice try_out(const Proposal& proposal, const Experiment& experiment, const Ima
   return advice;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 #include "analysis/blame.h"
 #include "analysis/experiment.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Each piece of advice is tried for this many runs.
 inline constexpr int kAdviceRuns = 4;
@@ -38,4 +38,4 @@ void weigh_advice(const Outcome& before, Advice& advice);
 Advice try_out(const Proposal& proposal, const Experiment& experiment, const Image& truth,
                std::span<const LightBlame> lights, const Outcome& before, const Progress& progress);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

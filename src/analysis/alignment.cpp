@@ -7,7 +7,7 @@
 #include "analysis/estimate.h"
 #include "analysis/quantiles.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 using Level = Pyramid::Level;
@@ -42,7 +42,7 @@ struct Match {
   double score() const { return -std::log(edge_miss() * value_miss()); }
 
   double value_correlation = 0;
-  double correlation = 0;  // of the gradients, which the cells' parts add up to
+  double correlation = 0;          // of the gradients, which the cells' parts add up to
   double outline_correlation = 0;  // of their sizes, which relighting changes less
   std::array<double, size_t{kCellsAcross} * kCellsAcross> by_cell{};
 };
@@ -216,7 +216,8 @@ std::string Misalignment::describe() const {
   return fmt::to_string(fmt::join(parts, " and "));
 }
 
-Pyramid::Pyramid(const Signal& luminance, std::span<const uint32_t> left_out) : usual_luminance(max(usual_level(luminance), 1e-30)) {
+Pyramid::Pyramid(const Signal& luminance, std::span<const uint32_t> left_out)
+    : usual_luminance(max(usual_level(luminance), 1e-30)) {
   constexpr int kCoarsestSide = 48;
   const auto level = static_cast<float>(usual_luminance);
   // The curve keeps highlights from outweighing every other edge.
@@ -248,4 +249,4 @@ std::optional<Misalignment> AlignmentCheck::find(const Image& test) const {
   return find_misalignment(*surfaces_, seen);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

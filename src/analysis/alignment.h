@@ -5,7 +5,7 @@
 
 #include "analysis/signal.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // What was done to the test image: it was flipped, and then moved.
 struct Misalignment {
@@ -45,4 +45,4 @@ class AlignmentCheck {
   std::optional<Pyramid> surfaces_;  // without the background, if there is any
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

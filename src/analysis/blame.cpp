@@ -2,7 +2,7 @@
 
 #include "analysis/sunk_lights.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 std::string main_cause_of(const Ledger& ledger, size_t light) {
@@ -57,4 +57,4 @@ std::vector<LightBlame> blame_lights(const DeviceScene& scene, const Accelerator
   return blames;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

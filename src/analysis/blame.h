@@ -3,7 +3,7 @@
 
 #include "analysis/ledger.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct LightBlame {
   // These two are shares of the reference's total reflected luminance.
@@ -24,4 +24,4 @@ std::vector<LightBlame> blame_lights(const DeviceScene& scene, const Accelerator
                                      std::span<const double> true_shares, std::span<const LightUse> uses,
                                      double relative_variance);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

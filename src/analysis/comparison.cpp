@@ -5,7 +5,7 @@
 #include "analysis/emission.h"
 #include "analysis/significance.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // Of an image's variance; endless if it is exact or does not say.
@@ -108,4 +108,4 @@ void Comparator::add_maps(const Image& test, const Signal& test_luminance, Compa
   result.maps.set_channel(map_channel::kSignificant, std::move(flags));
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,7 +5,7 @@
 #include "analysis/metrics.h"
 #include "analysis/statistics.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct Region {
   std::string name;
@@ -68,4 +68,4 @@ class Comparator {
   std::vector<std::vector<double>> region_run_means_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -9,7 +9,7 @@
 
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // Sizes are binned in standard errors. Bin b of the estimates starts at b bins, and that of the true values is centred
@@ -92,4 +92,4 @@ std::vector<float> deconvolve_sizes(std::span<const float> estimates, std::span<
   return sizes;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

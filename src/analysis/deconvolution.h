@@ -8,10 +8,10 @@
 #include <span>
 #include <vector>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Each estimate is a true value plus Gaussian noise of its standard error. The result has a size for each, and those
 // sizes are distributed as the true values' are.
 std::vector<float> deconvolve_sizes(std::span<const float> estimates, std::span<const float> standard_errors);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -2,7 +2,7 @@
 
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // The greatest of the values within two pixels of each one, which is as far as a pixel filter reaches.
@@ -37,7 +37,8 @@ void excuse_swamped_pixels(const Image& reference, const Signal& reflected, Imag
     return glow[i] > most_from_lights && abs(luminance(seen[i] - emission[i] - truth[i])) > most_from_lights;
   };
   // A glowing wall that takes much of the light is no bulb, and to excuse it would hide the method's error.
-  const double excused = parallel_sum(test.pixel_count(), [&](size_t i) { return is_swamped(i) ? reflected.value[i] : 0; });
+  const double excused =
+      parallel_sum(test.pixel_count(), [&](size_t i) { return is_swamped(i) ? reflected.value[i] : 0; });
   if (excused > 0.1 * reflected.mean * static_cast<double>(test.pixel_count())) return;
   parallel_for(test.pixel_count(), [&](size_t i) {
     if (is_swamped(i)) emission.set(i, seen[i] - truth[i]);
@@ -97,4 +98,4 @@ double mean_emission(const Image& image) {
   return luminance(Double3(mean_of(red), mean_of(green), mean_of(blue)));
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "analysis/signal.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // The pixels in which one of Lightproof's own images shows neither a surface nor lit fog. Another renderer's image does
 // not say, and gives an empty list.
@@ -24,4 +24,4 @@ void drop_emission(Image& image);
 // The mean luminance of the image's emission layer; 0 without one.
 double mean_emission(const Image& image);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,7 +5,7 @@
 
 #include "core/math.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 Uncertainty Uncertainty::operator+(const Uncertainty& other) const {
   const double sum = variance + other.variance;
@@ -35,4 +35,4 @@ Uncertainty uncertainty_of_mean(std::span<const double> values) {
   return {squares / (count * (count - 1)), count - 1};
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include <span>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct Estimate {
   double value = 0, low = 0, high = 0;
@@ -30,4 +30,4 @@ double mean_of(std::span<const double> values);
 // Of the mean of two or more independent values.
 Uncertainty uncertainty_of_mean(std::span<const double> values);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,7 +5,7 @@
 #include "analysis/flip.h"
 #include "reference/render.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 TypicalErrors typical_of(const Outcome& outcome) { return outcome.errors.typical.value_or(TypicalErrors()); }
@@ -51,7 +51,9 @@ Image Experiment::rough_truth(uint64_t seed, double least_error) const {
                                 .seed = seed,
                                 .filter = PixelFilter::kCenter,
                                 .indirect_only = !is_direct};
-  return (is_direct ? render_direct(*scene, *opaque_pass, settings) : render_paths(*scene, settings)).image;
+  return (is_direct ? render_direct(*scene, *opaque_pass, settings, unseen_progress)
+                    : render_paths(*scene, settings, unseen_progress))
+      .image;
 }
 
 void Trial::add_run(const Image& run) {
@@ -66,7 +68,7 @@ Outcome Trial::judge(const Simulation& simulation) const {
           mean_of(flip_map(device_, truth.size(), truth.beauty(), first_run_.beauty(), DynamicRange::kHigh)),
           visible_.result(),
           simulation.costs.all_rays(),
-          simulation.costs.per_pixel.at("lights_weighted"),
+          simulation.costs.lights_weighted,
           simulation.frame_ms(),
           simulation.costs.warnings};
 }
@@ -82,4 +84,4 @@ Outcome run_trial(const Experiment& experiment, const Image& truth, std::span<co
   return trial.judge(simulation);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

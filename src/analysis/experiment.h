@@ -7,7 +7,7 @@
 #include "analysis/visible_share.h"
 #include "realtime/simulate.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct Experiment {
   DeviceScene* scene = nullptr;
@@ -18,6 +18,7 @@ struct Experiment {
   Progress progress = ignore_progress;
   LightKind light = LightKind::kDirect;
   double ev100 = 0;
+  Progress unseen_progress = ignore_progress;  // for work within a task; it lets the caller cancel
 
   // At the scene's present pose. The statistics allow for a truth's own error, so this serves for all but the last
   // word.
@@ -64,4 +65,4 @@ class Trial {
 Outcome run_trial(const Experiment& experiment, const Image& truth, std::span<const std::string> assignments, int runs,
                   const Progress& progress);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -8,7 +8,7 @@
 #include "analysis/quantiles.h"
 #include "core/error.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // The reference over the test, in each block that is lit in both. Emission counts, since a scale applies to it too.
@@ -95,4 +95,4 @@ std::optional<SuspectScale> find_suspect_scale(const Image& reference, const Ima
   return stops > 3 ? std::optional(SuspectScale{scale}) : std::nullopt;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

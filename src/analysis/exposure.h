@@ -3,7 +3,7 @@
 
 #include "core/image.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // What to multiply the test by: the median ratio over blocks of pixels, which neither noise nor a local fault sways.
 // Throws InputError if the two have no light in common.
@@ -24,4 +24,4 @@ struct SuspectScale {
 // `ev100` is the reference's exposure, if it states one.
 std::optional<SuspectScale> find_suspect_scale(const Image& reference, const Image& test, std::optional<double> ev100);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

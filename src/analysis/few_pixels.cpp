@@ -2,7 +2,7 @@
 
 #include "analysis/quantiles.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Choosing the pixels by their errors would find a few in any noisy image, so this goes by their brightness. So would
 // choosing them by a noisy test's brightness, which therefore counts only as far as it is sure.
@@ -50,4 +50,4 @@ double worst_hundredths_share(const Signal& reference, const Signal& test) {
   return all > 0 ? parallel_sum(count, [&](size_t i) { return squared(i) > threshold ? squared(i) : 0; }) / all : 0;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 #include "analysis/estimate.h"
 #include "analysis/signal.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // The brightest pixels of either image, where they make much of the energy bias.
 struct FewPixels {
@@ -22,4 +22,4 @@ std::optional<FewPixels> find_few_pixels(const Signal& reference, const Signal& 
 // The part of one run's mean square relative error that comes from the worst hundredth of the pixels.
 double worst_hundredths_share(const Signal& reference, const Signal& test);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 #include "analysis/flip_kernels.h"
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 using flip::Taps;
@@ -138,4 +138,4 @@ std::vector<float> displayed_flip_map(const Device& device, Int2 size, const Pla
                               {static_cast<float>(ev100 ? std::exp2(-*ev100) / 0.6 : 0)});
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 #include "core/image.h"
 #include "device/device.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 enum class DynamicRange : uint8_t { kLow, kHigh };
 
@@ -18,4 +18,4 @@ std::vector<float> flip_map(const Device& device, Int2 size, const Planes<const 
 std::vector<float> displayed_flip_map(const Device& device, Int2 size, const Planes<const float>& reference,
                                       const Planes<const float>& test, std::optional<double> ev100);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 
 #include "core/color.h"
 
-namespace lightproof::flip {
+namespace lightproof::internal::flip {
 
 // For the paper's viewer, who sees 67 pixels in a degree.
 inline constexpr int kRadius = 10;
@@ -178,4 +178,4 @@ struct Judge : Job {
   }
 };
 
-}  // namespace lightproof::flip
+}  // namespace lightproof::internal::flip

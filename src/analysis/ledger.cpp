@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 void LedgerKeeper::LightMoments::add(std::span<const double> values) {
   sums.resize(values.size());
@@ -29,8 +29,8 @@ void LedgerKeeper::add_to(Step& step, std::span<const float> change) const {
   step.blocks.add(block_means(change, truth_->size, block_side_));
 }
 
-void LedgerKeeper::add_run(FrameReplay& replay) {
-  causes_ = replay.causes();
+void LedgerKeeper::add_run(Ablation& ablation) {
+  causes_ = ablation.causes();
   steps_.resize(causes_.size() + 1);
   previous_ = truth_->value;
   change_.resize(previous_.size());
@@ -38,20 +38,22 @@ void LedgerKeeper::add_run(FrameReplay& replay) {
   std::vector<double> previous_by_light = truth_by_light_;
   bool is_first = true;
   bool is_filtered = false;
-  replay.climb([&](const Rung& rung) {
-    const Cause& cause = causes_[rung.cause];
+  ablation.visit_steps([&](const AblationStep& frame) {
+    LP_ASSERT(frame.luminance.size() == previous_.size());
+    LP_ASSERT(frame.by_light.empty() || frame.by_light.size() == truth_by_light_.size());
+    const Cause& cause = causes_[frame.cause];
     if (cause.is_filter && !std::exchange(is_filtered, true)) before_denoising_.add(previous_);
     parallel_for(change_.size(), [&](size_t i) {
-      change_[i] = rung.luminance[i] - std::exchange(previous_[i], rung.luminance[i]);
+      change_[i] = frame.luminance[i] - std::exchange(previous_[i], frame.luminance[i]);
       if (!cause.is_on) residual_[i] += change_[i];
     });
-    Step& step = cause.is_on ? steps_[rung.cause] : steps_.back();
+    Step& step = cause.is_on ? steps_[frame.cause] : steps_.back();
     if (cause.is_on) add_to(step, change_);
     if (std::exchange(is_first, false)) step.starts_at_truth = true;
-    if (rung.by_light.empty()) return;
-    step.light_sums.resize(rung.by_light.size());
-    for (size_t i = 0; i < rung.by_light.size(); ++i)
-      step.light_sums[i] += rung.by_light[i] - std::exchange(previous_by_light[i], rung.by_light[i]);
+    if (frame.by_light.empty()) return;
+    step.light_sums.resize(frame.by_light.size());
+    for (size_t i = 0; i < frame.by_light.size(); ++i)
+      step.light_sums[i] += frame.by_light[i] - std::exchange(previous_by_light[i], frame.by_light[i]);
   });
   add_to(steps_.back(), residual_);
   delivered_.add(previous_by_light);
@@ -109,8 +111,9 @@ LedgerEntry LedgerKeeper::settle(const Cause& cause, const Step& step) const {
 }
 
 Ledger LedgerKeeper::result(double energy_bias) const {
-  const Cause residual{"residual", "sampling error",
-                       "What is left between rungs that should not differ. It is noise, and no approximation."};
+  const Cause residual{
+      "residual", "sampling error",
+      "What is left between steps of the ablation that should not differ. It is noise, and no approximation."};
   Ledger ledger{.block_side = block_side_};
   double unexplained = energy_bias;
   for (size_t i = 0; i < causes_.size(); ++i) {
@@ -135,4 +138,4 @@ Ledger LedgerKeeper::result(double energy_bias) const {
   return ledger;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,10 +1,9 @@
 // The bias ledger: what each of a method's approximations adds to its error.
 #pragma once
 
-#include "analysis/statistics.h"
-#include "realtime/method.h"
+#include "analysis/ablation.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct LedgerEntry {
   Cause cause;
@@ -18,21 +17,21 @@ struct LedgerEntry {
 };
 
 struct Ledger {
-  // The method's causes, then `residual`: the sampling error that is left between rungs that should not differ.
+  // The method's causes, then `residual`: the sampling error that is left between steps that should not differ.
   std::vector<LedgerEntry> entries;
   int block_side = 1;
   std::optional<ErrorStatistics> before_denoising;
   std::vector<Estimate> light_losses;  // before the filters, as shares of the reference's total; positive if too dark
 };
 
-// Hears of each run's rungs in turn.
+// Hears of each run's steps in turn.
 class LedgerKeeper {
  public:
   // `truth` must have light in it, and outlive this. `truth_by_light` is Render::by_light.
   LedgerKeeper(const Signal& truth, const std::vector<std::vector<double>>& truth_by_light);
 
-  void add_run(FrameReplay& replay);
-  // The shares add up to `energy_bias`, which is that of the last rung.
+  void add_run(Ablation& ablation);
+  // The shares add up to `energy_bias`, which is that of the last step.
   Ledger result(double energy_bias) const;
 
   const std::vector<double>& truth_by_light() const { return truth_by_light_; }
@@ -67,4 +66,4 @@ class LedgerKeeper {
   std::vector<float> previous_, change_, residual_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 #include "core/error.h"
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 Metrics measure_metrics(const Device& device, const Image& reference, const Signal& reference_luminance,
                         const Planes<const float>& test, std::optional<double> ev100) {
@@ -48,4 +48,4 @@ Metrics measure_metrics(const Device& device, const Image& reference, const Sign
   return metrics;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

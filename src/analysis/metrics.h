@@ -6,7 +6,7 @@
 #include "analysis/flip.h"
 #include "analysis/signal.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline constexpr std::array kMetricNames{"mse", "rel_mse", "mae", "smape", "psnr", "ssim", "flip"};
 
@@ -26,4 +26,4 @@ struct Metrics {
 Metrics measure_metrics(const Device& device, const Image& reference, const Signal& reference_luminance,
                         const Planes<const float>& test, std::optional<double> ev100);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

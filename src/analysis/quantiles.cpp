@@ -4,7 +4,7 @@
 
 #include "core/random.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 double quantile(std::span<float> values, double share) {
   if (values.empty()) return 0;
@@ -44,4 +44,4 @@ LitPixels::LitPixels(const Signal& reference, std::span<const uint32_t> region)
   }
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

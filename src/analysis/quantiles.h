@@ -8,7 +8,7 @@
 #include "analysis/signal.h"
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // The typical pixel's value, and the one that the worst twentieth exceed.
 struct Quantiles {
@@ -47,4 +47,4 @@ class LitPixels {
   std::vector<uint32_t> scatter_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

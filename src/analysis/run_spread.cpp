@@ -1,6 +1,6 @@
 #include "analysis/run_spread.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 void RunSpread::add(std::span<const float> run) {
   const size_t pixels = run.size();
@@ -44,4 +44,4 @@ std::optional<RunSpread::Result> RunSpread::result() const {
   return Result{uncertainty_of_mean(biases).scaled(inflation), uncertainty_of_mean(noises).scaled(inflation)};
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -10,7 +10,7 @@
 #include "analysis/signal.h"
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 class RunSpread {
  public:
@@ -40,4 +40,4 @@ class RunSpread {
   size_t runs_ = 0;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 
 #include "analysis/estimate.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // A spatial filter gives single pixels fresh grain in every frame, which blocks of this side average out.
@@ -41,4 +41,4 @@ bool SerialFrames::are_consecutive() const {
   return std::ranges::min(steps_) > max(0.5 * step, 1e-5) && step < most * blotch_distance(first_, last_);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "analysis/quantiles.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // A temporal filter makes each frame's blotches much like the last one's. Independent runs all differ alike.
 class SerialFrames {
@@ -22,4 +22,4 @@ class SerialFrames {
   std::vector<double> steps_;  // how far each image's blotches are from those of the one before
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

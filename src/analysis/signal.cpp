@@ -3,7 +3,7 @@
 #include "analysis/estimate.h"
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // A file from elsewhere may have variances for its colours only. Their errors are then taken to move together, as
@@ -109,4 +109,4 @@ std::vector<float> block_means(std::span<const float> values, Int2 size, int sid
   });
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

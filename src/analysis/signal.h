@@ -4,7 +4,7 @@
 
 #include "core/component.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct Signal {
   Signal() = default;
@@ -44,4 +44,4 @@ class Moments {
 std::vector<float> block_means(std::span<const float> values, Int2 size, int side);
 inline Int2 size_in_blocks(Int2 size, int side) { return {divide_up(size.x, side), divide_up(size.y, side)}; }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

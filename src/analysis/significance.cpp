@@ -3,7 +3,7 @@
 #include "analysis/estimate.h"
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // A pixel whose runs all missed some rare bright sample is too dark and looks sure of it. Its neighbours' runs did not
@@ -47,4 +47,4 @@ std::vector<float> significant_bias(const Signal& reference, const Signal& test,
                       [&](size_t i) { return abs(scores[i]) >= threshold ? std::copysign(1, scores[i]) : 0; });
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "analysis/signal.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline constexpr double kFalseDiscoveryRate = 0.05;
 
@@ -11,4 +11,4 @@ inline constexpr double kFalseDiscoveryRate = 0.05;
 // kFalseDiscoveryRate are expected to be unbiased. The test must have a variance, of this many degrees of freedom.
 std::vector<float> significant_bias(const Signal& reference, const Signal& test, double degrees_of_freedom);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 double mean_ssim(Int2 size, std::span<const float> a, std::span<const float> b) {
   constexpr double kDeviation = 1.5;
@@ -47,4 +47,4 @@ double mean_ssim(Int2 size, std::span<const float> a, std::span<const float> b) 
   return std::accumulate(row_sums.begin(), row_sums.end(), 0.0) / windows.x / windows.y;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,9 +5,9 @@
 
 #include "core/vector.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // For values from 0 to 1, over every 11x11 Gaussian window that fits. A smaller image narrows the window.
 double mean_ssim(Int2 size, std::span<const float> a, std::span<const float> b);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // One image of unknown noise. Its blocks' departures from a plain scaling of the shape stand in for that. This errs on
@@ -105,4 +105,4 @@ ErrorStatistics measure_all_errors(const Signal& reference, const Signal& test,
   return result;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 #include "analysis/run_spread.h"
 #include "analysis/typical.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // A root mean square, with an interval if there were runs enough for one.
 struct RmsError {
@@ -50,4 +50,4 @@ std::vector<float> relative_map(const Signal& reference, const Term& term) {
 // A mean square is clipped at zero only after averaging; clipping each pixel would turn noise into bias.
 inline double root_of_mean_square(double mean_square) { return sqrt(max(mean_square, 0.0)); }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "analysis/ladder.h"
+#include "analysis/ablation.h"
 #include "core/error.h"
 #include "io/scene_hash.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // Holds each frame of a run to the truth of its own moment.
@@ -86,11 +86,9 @@ Study run_study(const Experiment& experiment, const Render& truth, const StudyPl
   Trial first_runs(experiment, truth.image);
   {
     const std::unique_ptr<RealtimeMethod> method = experiment.make_method({});
-    FrameReplay* const own_replay = method->allow_replays(plan.typical_luminance);
-    std::optional<Ladder> ladder;
-    FrameReplay& replay = own_replay != nullptr ? *own_replay : ladder.emplace(experiment, *method);
     Comparator comparator(truth.image, plan.regions);
     const Signal& reference = comparator.reference();
+    Ablation ablation(experiment, *method, reference, plan.typical_luminance);
     LedgerKeeper ledger(reference, truth.by_light);
     VisibleShare visible(device, truth.image, plan.ev100);
     FrameJudge frames(experiment, reference);
@@ -100,17 +98,21 @@ Study run_study(const Experiment& experiment, const Render& truth, const StudyPl
     const auto after_run = [&](const Image& run) {
       comparator.add_run(run);
       visible.add_frame(run);
-      ledger.add_run(replay);
+      ledger.add_run(ablation);
       if (++runs <= kAdviceRuns && plan.most_advice > 0) first_runs.add_run(run);
     };
     const auto after_image = [&](int /*frame*/, const Simulation& simulation) {
       const std::vector<float> variance = capped_variance(reference, Signal(simulation.image));
       mean_variance = mean_of(variance);
-      uses = replay.audit_lights(variance);
+      uses = ablation.light_uses(variance);
     };
-    study.simulation =
-        simulate(*experiment.scene, *experiment.opaque_pass, ladder ? *ladder : *method, experiment.schedule,
-                 {after_run, after_image, experiment.progress, std::bind_front(&FrameJudge::add, &frames)});
+    study.simulation = simulate(*experiment.scene, *experiment.opaque_pass, *method, experiment.schedule,
+                                {.after_run = after_run,
+                                 .after_image = after_image,
+                                 .progress = experiment.progress,
+                                 .during_first_run = std::bind_front(&FrameJudge::add, &frames),
+                                 .tally = ablation.tally(),
+                                 .after_frame = std::bind_front(&Ablation::follow, &ablation)});
     study.comparison = comparator.judge(device, study.simulation.image, plan.ev100);
     study.comparison.visible_share = visible.result();
     study.ledger = ledger.result(study.comparison.errors.energy_bias.value);
@@ -129,4 +131,4 @@ Study run_study(const Experiment& experiment, const Render& truth, const StudyPl
   return study;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 #include "analysis/timeline.h"
 #include "reference/render.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct StudyPlan {
   std::vector<Region> regions;
@@ -31,4 +31,4 @@ void check_is_lit(const Image& truth, LightKind light);
 // `truth` must have its lights' totals. Throws as check_is_lit() does.
 Study run_study(const Experiment& experiment, const Render& truth, const StudyPlan& plan);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "device/tracer.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Kernel, for each light.
 struct FindSunkLights {
@@ -53,4 +53,4 @@ struct FindSunkLights {
   }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

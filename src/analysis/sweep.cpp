@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 using Values = std::vector<double>;
@@ -153,4 +153,4 @@ std::optional<size_t> best_point(const SweepPlan& plan, std::span<const SweepPoi
   return best;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

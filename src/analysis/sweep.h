@@ -3,7 +3,7 @@
 
 #include "analysis/experiment.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct SweepAxis {
   std::string setting;
@@ -43,4 +43,4 @@ std::vector<size_t> pareto_front(std::span<const SweepPoint> points, const Outco
 // The point within the budget that has the least error, if any is within it.
 std::optional<size_t> best_point(const SweepPlan& plan, std::span<const SweepPoint> points);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

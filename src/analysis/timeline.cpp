@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 double median_of(std::vector<double> values) {
@@ -107,4 +107,4 @@ bool differ_visibly(const Signal& a, const Signal& b) {
   return std::ranges::any_of(difference, [](float change) { return abs(change) > kVisible; });
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

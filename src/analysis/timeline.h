@@ -3,7 +3,7 @@
 
 #include "analysis/statistics.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct FrameErrors {
   std::optional<ErrorStatistics> errors;  // none where the truth is black
@@ -46,4 +46,4 @@ class Timeline {
 // Whether two truths differ by more than their noise is likely to explain.
 bool differ_visibly(const Signal& a, const Signal& b);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

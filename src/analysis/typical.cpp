@@ -2,17 +2,17 @@
 
 #include "analysis/deconvolution.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // The relative variance at each scattered pixel, as the mean over the lit ones of its 3x3 neighbourhood. A pixel's own
 // few runs would put the median too low and the worst twentieth too high, the more so the fewer they are.
-std::vector<float> pooled_variance(const Signal& reference, const LitPixels& lit, std::span<const float> variance) {
+std::vector<float> smoothed_variance(const Signal& reference, const LitPixels& lit, std::span<const float> variance) {
   if (variance.empty()) return std::vector<float>(lit.scatter().size());
   const auto own = [&](size_t i) { return variance[i] / square<double>(reference.value[i]); };
   // Without a cap, each wild pixel would make nine.
-  std::vector<float> unpooled = gather(lit.scatter(), own);
-  const double cap = 6 * quantile(unpooled, 0.95);
+  std::vector<float> unsmoothed = gather(lit.scatter(), own);
+  const double cap = 6 * quantile(unsmoothed, 0.95);
   const Int2 size = reference.size;
   return gather(lit.scatter(), [&](int pixel) {
     double sum = 0;
@@ -41,13 +41,13 @@ std::optional<TypicalErrors> measure_typical(const Signal& reference, const Sign
   const LitPixels lit(reference, region);
   const size_t count = lit.scatter().size();
   if (count == 0) return {};
-  const std::vector<float> of_reference = pooled_variance(reference, lit, reference.variance);
-  const std::vector<float> of_mean = pooled_variance(reference, lit, test.variance);
-  const std::vector<float> of_run = test.noise.empty() ? of_mean : pooled_variance(reference, lit, test.noise);
-  const std::vector<float> errors = parallel_map(count, [&](size_t i) { return safe_sqrt(of_mean[i] + of_reference[i]); });
-  const std::vector<float> bias =
-      deconvolve_sizes(gather(lit.scatter(), [&](size_t i) { return double{test.value[i]} / reference.value[i] - 1; }),
-errors);
+  const std::vector<float> of_reference = smoothed_variance(reference, lit, reference.variance);
+  const std::vector<float> of_mean = smoothed_variance(reference, lit, test.variance);
+  const std::vector<float> of_run = test.noise.empty() ? of_mean : smoothed_variance(reference, lit, test.noise);
+  const std::vector<float> errors =
+      parallel_map(count, [&](size_t i) { return safe_sqrt(of_mean[i] + of_reference[i]); });
+  const std::vector<float> bias = deconvolve_sizes(
+      gather(lit.scatter(), [&](size_t i) { return double{test.value[i]} / reference.value[i] - 1; }), errors);
   TypicalErrors result{
       quantiles_of(parallel_map(count, [&](size_t i) { return safe_sqrt(square(bias[i]) + of_run[i]); }))};
   if (test.variance.empty()) return result;
@@ -57,4 +57,4 @@ errors);
   return result;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

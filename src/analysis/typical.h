@@ -6,7 +6,7 @@
 #include "analysis/estimate.h"
 #include "analysis/quantiles.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Each figure is relative to its pixel of the reference.
 struct TypicalErrors {
@@ -22,4 +22,4 @@ Estimate bias_range(double bias, double standard_error);
 std::optional<TypicalErrors> measure_typical(const Signal& reference, const Signal& test,
                                              std::span<const uint32_t> region = {});
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

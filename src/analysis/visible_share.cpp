@@ -3,7 +3,7 @@
 #include "analysis/flip.h"
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 void VisibleShare::add_run(const Image& run) {
   // FLIP gives this to a flat difference of 2.2 in CIELAB lightness, which is about the least that can be noticed.
@@ -26,4 +26,4 @@ Image with_emission(const Image& frame, const Image& reference) {
   return shown;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

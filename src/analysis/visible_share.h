@@ -4,7 +4,7 @@
 #include "core/image.h"
 #include "device/device.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 class VisibleShare {
  public:
@@ -31,4 +31,4 @@ class VisibleShare {
 // A method's frame as a player sees it, with the reference's emission.
 Image with_emission(const Image& frame, const Image& reference);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

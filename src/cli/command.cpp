@@ -1,22 +1,31 @@
-#include "cli/command.h"
+#include "command.h"
 
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
 
-#include "core/error.h"
+#include "lightproof/errors.h"
 
-namespace lightproof {
+namespace lightproof::cli {
 namespace {
 
 template <class T>
-std::optional<T> parse_within(std::string_view text, double low, double high) {
+std::optional<T> parse(std::string_view text) {
   T value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  const bool good = error == std::errc() && end == text.end() && static_cast<double>(value) >= low &&
-                    static_cast<double>(value) <= high;
-  return good ? std::optional(value) : std::nullopt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+// CLI11 parses into strings, so that no path is ever taken for another type.
+template <class Text>
+CLI::Option* add_text(CLI::App& app, const std::string& name, Text& target, const std::string& help) {
+  if constexpr (requires { target.front().c_str(); }) {
+    return app.add_option_function<std::vector<std::string>>(
+        name, [&target](const std::vector<std::string>& values) { target.assign(values.begin(), values.end()); }, help);
+  } else {
+    return app.add_option_function<std::string>(name, [&target](const std::string& value) { target = value; }, help);
+  }
 }
 
 template <class T>
@@ -31,22 +40,14 @@ Command::Command(CLI::App& program, const std::string& name, const std::string& 
 
 void Command::examples(const std::string& text) const { app_->footer("Examples:\n" + text); }
 
-void Command::required(const std::string& name, std::string& target, const std::string& help) const {
-  app_->add_option(name, target, help)->required()->type_name("PATH");
+template <class Text>
+void Command::required(const std::string& name, Text& target, const std::string& help) const {
+  add_text(*app_, name, target, help)->required()->type_name("PATH");
 }
 
-void Command::required(const std::string& name, std::vector<std::string>& target, const std::string& help) const {
-  app_->add_option(name, target, help)->required()->type_name("PATH");
-}
-
-void Command::text(const std::string& name, std::string& target, const std::string& kind,
-                   const std::string& help) const {
-  app_->add_option(name, target, help)->type_name(kind);
-}
-
-void Command::repeated(const std::string& name, std::vector<std::string>& target, const std::string& kind,
-                       const std::string& help) const {
-  app_->add_option(name, target, help)->type_name(kind)->allow_extra_args(false);
+template <class Text>
+void Command::text(const std::string& name, Text& target, const std::string& kind, const std::string& help) const {
+  add_text(*app_, name, target, help)->type_name(kind)->allow_extra_args(false);
 }
 
 void Command::flag(const std::string& name, bool& target, const std::string& help) const {
@@ -65,41 +66,49 @@ void Command::choice(const std::string& name, std::string& target, const std::ve
       ->default_str(target);
 }
 
-void Command::pair(const std::string& name, std::optional<Int2>& target, const std::string& form, int low, int high,
+void Command::pair(const std::string& name, std::optional<std::array<int, 2>>& target, const std::string& form,
                    const std::string& help) const {
   const auto accept = [=, &target](const std::string& text) {
-    const size_t separator = text.find_first_of("xX,");
-    const std::optional<int> first = parse_within<int>(text.substr(0, separator), low, high);
-    const std::optional<int> second = parse_within<int>(text.substr(separator + 1), low, high);
-    if (separator == std::string::npos || !first || !second) {
-      throw InputError(fmt::format("{} must be {}, each from {} to {}, not \"{}\"", name, form, low, high, text));
-    }
+    const size_t separator = text.find_first_of(form[1] == '/' ? "/" : "xX,");
+    const std::optional<int> first = parse<int>(text.substr(0, separator));
+    const std::optional<int> second = parse<int>(text.substr(separator + 1));
+    if (separator == std::string::npos || !first || !second)
+      throw InputError(fmt::format("{} must be {}, in whole numbers, not \"{}\"", name, form, text));
     target = {*first, *second};
   };
   app_->add_option_function<std::string>(name, accept, help)->type_name(form);
 }
 
 template <class Target>
-void Command::number(const std::string& name, Target& target, double low, double high, const std::string& help) const {
+void Command::number(const std::string& name, Target& target, const std::string& help) const {
   using Number = decltype(bare(target));
   constexpr bool kWhole = std::is_integral_v<Number>;
   const auto accept = [=, &target](const std::string& text) {
-    const std::optional<Number> value = parse_within<Number>(text, low, high);
-    if (!value)
-      throw InputError(fmt::format("{} must be a {}number from {} to {}, not \"{}\"", name, kWhole ? "whole " : "", low,
-                                   high, text));
-    target = Number{value.value_or(0)};
+    const std::optional<Number> value = parse<Number>(text);
+    if (!value) {
+      throw InputError(fmt::format("{} must be a {}number{}, not \"{}\"", name, kWhole ? "whole " : "",
+                                   std::is_unsigned_v<Number> ? " from 0" : "", text));
+    }
+    target = *value;
   };
   CLI::Option* option = app_->add_option_function<std::string>(name, accept, help)->type_name(kWhole ? "N" : "X");
-  // So that a script's defaults can be overridden after it.
+  // The last value wins, so that a script's defaults can be overridden.
   option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   if constexpr (std::is_same_v<Number, Target>) option->default_str(fmt::to_string(target));
 }
 
-template void Command::number(const std::string&, int&, double, double, const std::string&) const;
-template void Command::number(const std::string&, uint64_t&, double, double, const std::string&) const;
-template void Command::number(const std::string&, double&, double, double, const std::string&) const;
-template void Command::number(const std::string&, std::optional<int>&, double, double, const std::string&) const;
-template void Command::number(const std::string&, std::optional<double>&, double, double, const std::string&) const;
+template void Command::number(const std::string&, int&, const std::string&) const;
+template void Command::number(const std::string&, uint64_t&, const std::string&) const;
+template void Command::number(const std::string&, double&, const std::string&) const;
+template void Command::number(const std::string&, std::optional<int>&, const std::string&) const;
+template void Command::number(const std::string&, std::optional<double>&, const std::string&) const;
+template void Command::required(const std::string&, std::filesystem::path&, const std::string&) const;
+template void Command::required(const std::string&, std::vector<std::filesystem::path>&, const std::string&) const;
+template void Command::text(const std::string&, std::string&, const std::string&, const std::string&) const;
+template void Command::text(const std::string&, std::filesystem::path&, const std::string&, const std::string&) const;
+template void Command::text(const std::string&, std::vector<std::string>&, const std::string&,
+                            const std::string&) const;
+template void Command::text(const std::string&, std::vector<std::filesystem::path>&, const std::string&,
+                            const std::string&) const;
 
-}  // namespace lightproof
+}  // namespace lightproof::cli

@@ -1,24 +1,26 @@
-// Messages and progress, on standard error.
+// Prints the library's messages and progress, and the commands' results.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "core/progress.h"
+#include "lightproof/context.h"
 
-namespace lightproof {
+namespace lightproof::cli {
 
-// With control characters replaced, so that a name from a file cannot drive the terminal.
+// Replaces control characters, so that a name from a file cannot drive the terminal.
 std::string printable(std::string_view text);
 
-// On standard output, each as one printable line.
+// Prints each on standard output, as one printable line.
 void print_lines(const std::vector<std::string>& lines);
 
+// These print on standard error.
 void tell(std::string_view label, std::string_view message) noexcept;
 inline void tell(std::string_view message) { tell("", message); }
 inline void warn(std::string_view message) { tell("warning: ", message); }
 
-// Quiet for short work. On a terminal it keeps to one line; in a log it writes a line now and then.
-Progress console_progress();
+// Returns a context whose callbacks print. Progress is silent for short work; on a terminal it keeps to one line, and
+// in a log it writes a line now and then.
+Context console_context();
 
-}  // namespace lightproof
+}  // namespace lightproof::cli

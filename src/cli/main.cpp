@@ -1,15 +1,15 @@
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include <CLI/CLI.hpp>
-#include <csignal>
 
-#include "cli/command.h"
-#include "cli/console.h"
-#include "core/error.h"
-#include "core/version.h"
+#include "command.h"
+#include "console.h"
+#include "lightproof/errors.h"
+#include "lightproof/process.h"
+#include "options.h"
+#include "stop_signals.h"
 
-namespace lightproof {
+namespace lightproof::cli {
 namespace {
 
 std::string quote_for_shell(std::string_view word) {
@@ -25,7 +25,7 @@ std::string quote_for_shell(std::string_view word) {
 int run(int argc, char** argv) {
   CLI::App program("Lightproof: a reference path tracer, and a measure of how far real-time lighting is from it.",
                    "lightproof");
-  program.set_version_flag("--version", program_version());
+  program.set_version_flag("--version", version());
   program.require_subcommand(0, 1);
   program.get_formatter()->enable_footer_formatting(false);
   program.get_formatter()->column_width(36);
@@ -73,24 +73,24 @@ int run(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::cli
 
 int main(int argc, char** argv) {
-  using namespace lightproof;
-  // Images come and go by the hundred. Keeping their memory spares the system from mapping it afresh for each.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-  // A limit on the size of files is then an error like a full disk, which leaves no half of a file behind.
-  std::signal(SIGXFSZ, SIG_IGN);
+  using namespace lightproof::cli;
+  lightproof::tune_process();
+  int status = kFailed;
   try {
-    return run(argc, argv);
-  } catch (const InputError& error) {
-    tell("error: ", error.what());
-    return kBadInput;
+    status = run(argc, argv);
+  } catch (const lightproof::Cancelled&) {
+    tell("Stopped.");
+  } catch (const lightproof::InputError& error) {
+    tell("error: ", explain(error));
+    status = kBadInput;
   } catch (const std::bad_alloc&) {
     tell("error: ", "there is not enough memory; try a smaller --size");
   } catch (const std::exception& error) {
     tell("error: ", error.what());
   }
-  return kFailed;
+  StopSignals::obey();
+  return status;
 }

@@ -1,19 +1,18 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "cli/command.h"
-#include "realtime/methods.h"
+#include "options.h"
 
-namespace lightproof {
+namespace lightproof::cli {
 namespace {
 
-// As a Markdown table, which is also how docs/settings.md gets it.
+// The table is in Markdown, which is also how docs/settings.md gets it.
 ExitStatus print_settings() {
-  const auto text = [](double value) { return value >= 1e9 ? "no limit" : fmt::format("{:g}", value); };
-  fmt::print("| Setting | ue5.8 | ue5.7 | unbiased | Meaning |\n| --- | --- | --- | --- | --- |\n");
-  const Configuration all = preset_for(methods().front(), preset_names().front());
-  for (const SettingInfo* info : all.settings()) {
-    fmt::print("| `{}` | {} | {} | {} | {} |\n", info->name, text(info->ue58), text(info->ue57),
-               text(info->neutral.value_or(info->ue58)), info->help);
+  fmt::print("| Setting | {} | Meaning |\n| --- | --- | --- | --- | --- |\n", fmt::join(list_presets(), " | "));
+  for (const SettingSummary& setting : list_settings()) {
+    fmt::print("| `{}` |", setting.name);
+    for (const double value : setting.by_preset)
+      fmt::print(" {} |", value >= 1e9 ? "no limit" : fmt::format("{:g}", value));
+    fmt::print(" {} |\n", setting.help);
   }
   return kDone;
 }
@@ -25,4 +24,4 @@ Action define_settings(const Command& command) {
   return print_settings;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::cli

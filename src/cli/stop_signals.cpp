@@ -1,11 +1,11 @@
-#include "cli/stop_signals.h"
+#include "stop_signals.h"
 
 #include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <ctime>
 
-namespace lightproof {
+namespace lightproof::cli {
 namespace {
 
 std::atomic<int> first_signal = 0;
@@ -39,4 +39,4 @@ void StopSignals::obey() {
   std::raise(first_signal);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::cli

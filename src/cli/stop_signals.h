@@ -1,7 +1,7 @@
-// Ctrl-C and SIGTERM, put off until the work in hand is safe.
+// Puts off Ctrl-C and SIGTERM until the work in hand is safe.
 #pragma once
 
-namespace lightproof {
+namespace lightproof::cli {
 
 // While one exists, either signal is only noted. A second one, a moment later, ends the program at once.
 class StopSignals {
@@ -16,4 +16,4 @@ class StopSignals {
   static void obey();
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::cli

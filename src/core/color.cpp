@@ -1,6 +1,6 @@
 #include "core/color.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // The CIE 1931 observer, as fitted by Wyman, Sloan and Shirley 2013, "Simple Analytic Approximations to the CIE XYZ
@@ -30,4 +30,4 @@ Rgb black_body_color(double kelvin) {
   return Rgb(in_gamut / luminance(in_gamut));
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

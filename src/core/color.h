@@ -3,7 +3,7 @@
 
 #include "core/vector.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 using Rgb = Float3;
 
@@ -54,4 +54,4 @@ LP_HD Lobes<Real> select(Mask<Real> mask, const Lobes<Real>& a, const Lobes<Real
   return {select(mask, a.diffuse, b.diffuse), select(mask, a.specular, b.specular)};
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

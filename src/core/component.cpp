@@ -8,7 +8,7 @@
 
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 std::span<const Component> components() {
   static const Double3 luminous(0.2126, 0.7152, 0.0722);
@@ -73,4 +73,4 @@ Image split_off_other_channels(Image& image) {
   return others;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 
 #include "core/image.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct Component {
   std::string name;
@@ -32,4 +32,4 @@ void apply_scale(Image& image, double scale);
 // Moves out the channels that belong to no component, and that no comparison reads.
 Image split_off_other_channels(Image& image);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "core/vector.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // The points origin + t direction, for t from 0 to t_max.
 template <class Real>
@@ -79,4 +79,4 @@ struct Affine {
 
 using Transform = Affine<double>;
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 std::string channel_name(const std::string& layer, int index) {
   const char letter = (layer == layer::kNormal ? "XYZ" : "RGB")[index];
   return layer.empty() ? std::string(1, letter) : layer + '.' + letter;
@@ -113,4 +113,4 @@ double mean_reflected_luminance(const Image& image) {
          static_cast<double>(image.pixel_count());
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

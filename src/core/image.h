@@ -10,7 +10,7 @@
 
 #include "core/color.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Layers that more than one part of the program knows by name. docs/formats.md describes them.
 namespace layer {
@@ -128,4 +128,4 @@ LP_HD double relative_error_scale(double luminance, double mean_luminance) {
   return max(square(luminance) + square(0.1 * mean_luminance), 1e-60);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

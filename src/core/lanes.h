@@ -13,9 +13,10 @@
 #include <type_traits>
 #include <utility>
 
-#include "core/platform.h"
+#include "core/assert.h"
+#include "platform/compiler.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 template <class Real>
 struct LaneTraits {
@@ -90,12 +91,20 @@ LP_HD float pow(float x, float y) { return ::powf(x, y); }
 LP_HD float to_unit(uint32_t bits) { return static_cast<float>(bits >> 8U) * 0x1p-24f; }
 
 // A struct of 32-bit fields and its packet form hold the same fields in the same order, so one lane of any such
-// pair can be moved without naming them.
+// pair can be moved without naming them. This is as much of that as a compiler can check. A field that only one of the
+// two has, or a bool in place of a mask, breaks the ratio of their sizes.
+template <class Packet, class One>
+inline constexpr bool kIsPacketOf =
+    std::is_trivially_copyable_v<Packet> && std::is_trivially_copyable_v<One> && sizeof(One) % 4 == 0 &&
+    sizeof(Packet) % sizeof(One) == 0 && std::has_single_bit(sizeof(Packet) / sizeof(One)) &&
+    sizeof(Packet) / sizeof(One) <= 16;
+
 template <class Packet, class One>
 LP_HD void set_lane(Packet& packet, int lane, const One& value) {
   if constexpr (std::is_same_v<Packet, One>) {
     packet = value;
   } else {
+    static_assert(kIsPacketOf<Packet, One>);
     constexpr size_t kStride = 4 * (sizeof(Packet) / sizeof(One));
     for (size_t field = 0; field < sizeof(One) / 4; ++field) {
       std::memcpy(reinterpret_cast<char*>(&packet) + field * kStride + 4 * static_cast<size_t>(lane),
@@ -109,6 +118,7 @@ LP_HD One get_lane(const Packet& packet, int lane) {
   if constexpr (std::is_same_v<Packet, One>) {
     return packet;
   } else {
+    static_assert(kIsPacketOf<Packet, One>);
     constexpr size_t kStride = 4 * (sizeof(Packet) / sizeof(One));
     One value{};
     for (size_t field = 0; field < sizeof(One) / 4; ++field) {
@@ -154,6 +164,7 @@ LP_HD void fetch(Packet& packet, const One* records, Bits<Real> index, Mask<Real
   if constexpr (kLanes<Real> == 1) {
     if (active) set_lane(packet, 0, One(records[index]));
   } else {
+    static_assert(kIsPacketOf<Packet, One> && sizeof(Packet) == sizeof(One) * kLanes<Real>);
     constexpr size_t kFields = sizeof(One) / 4;
     auto fields = std::bit_cast<std::array<Real, kFields>>(packet);
     while (any(active)) {
@@ -168,4 +179,4 @@ LP_HD void fetch(Packet& packet, const One* records, Bits<Real> index, Mask<Real
   }
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 
 #include "core/lanes.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline constexpr float kPi = std::numbers::pi_v<float>;
 inline constexpr float kInvPi = std::numbers::inv_pi_v<float>;
@@ -134,4 +134,4 @@ LP_HD int find_interval(const float* ascending, int count, float x) {
   return first;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -10,7 +10,7 @@
 
 #include "core/tiling.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 template <class Body>
 void parallel_for(size_t count, const Body& body) {
@@ -47,4 +47,4 @@ void for_each_tiled_pixel(const Tiling& tiling, const Body& body) {
   });
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

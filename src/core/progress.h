@@ -5,7 +5,7 @@
 #include <functional>
 #include <string_view>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Called between steps with the name of the task and the share of it that is done.
 using Progress = std::function<void(std::string_view task, double done)>;
@@ -20,4 +20,4 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "core/vector.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // A bijection with good avalanche; the constants are those of Wellons' "lowbias32".
 template <class Word>
@@ -105,4 +105,4 @@ class SobolSampler {
   Word dimension_ = 0U;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

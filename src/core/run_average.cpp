@@ -6,7 +6,7 @@
 
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Welford's update, in place, since these are the largest buffers of a simulation.
 void RunAverage::add(const Image& run) {
@@ -63,4 +63,4 @@ Image RunAverage::finish(const Image& last_run) {
   return image;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "core/component.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 class RunAverage {
  public:
@@ -17,4 +17,4 @@ class RunAverage {
   int runs_ = 0;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

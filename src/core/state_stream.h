@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 class StateStream {
  public:
@@ -46,4 +46,4 @@ class StateStream {
 
 using StateTransfer = std::function<void(StateStream&)>;
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,7 +5,7 @@
 
 #include "core/vector.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline constexpr int kTileSize = 8;
 inline constexpr int kTilePixels = kTileSize * kTileSize;
@@ -48,4 +48,4 @@ struct Tiling {
   static LP_HD int compact(int x) { return (x & 1) | ((x >> 1) & 2) | ((x >> 2) & 4); }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "core/math.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 template <class T>
 struct Vec2 {
@@ -145,4 +145,4 @@ struct Frame {
   LP_HD Vec3<Real> to_local(const Vec3<Real>& v) const { return {dot(v, x), dot(v, y), dot(v, z)}; }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "core/vector.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Uniform over the unit disc.
 template <class Real = float>
@@ -54,8 +54,8 @@ LP_HD Mask<Real> decide(Real& u, Real probability) {
 
 // Veach's power heuristic: the weight of a strategy, from the ratio of its rival's density to its own.
 template <class Real>
-LP_HD Real power_heuristic(Real rival_over_own) {
-  return 1.0f / (1.0f + square(rival_over_own));
+LP_HD Real power_heuristic(Real pdf_ratio) {
+  return 1.0f / (1.0f + square(pdf_ratio));
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -7,7 +7,7 @@
 
 #include "core/lanes.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 template <class Arch>
 struct Wide;
@@ -109,4 +109,4 @@ struct Wide {
   friend Wide pow(Wide a, Wide b) { return xsimd::pow(a.batch, b.batch); }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

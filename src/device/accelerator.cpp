@@ -6,7 +6,7 @@
 #include "device/cpu/embree_scene.h"
 #include "device/light_mounting.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 Accelerator::Accelerator(const DeviceScene& scene, Cutout cutout, const std::function<bool(int)>& includes,
                          bool may_be_absent)
@@ -79,4 +79,4 @@ Accelerator opaque_pass_accelerator(const DeviceScene& scene) {
   return accelerator;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 #include "device/device_scene.h"
 #include "device/tracer.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 class Bvh;
 class EmbreeScene;
@@ -42,4 +42,4 @@ class Accelerator {
 // The surfaces that `--direct` and the real-time methods see: those that are at least half opaque.
 Accelerator opaque_pass_accelerator(const DeviceScene& scene);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

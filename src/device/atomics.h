@@ -4,9 +4,9 @@
 #include <atomic>
 #include <cstdint>
 
-#include "core/platform.h"
+#include "platform/compiler.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Gives a place in a list of so many. Neighbouring threads that join the same list get neighbouring places.
 LP_HD int take_place(int& count) {
@@ -96,4 +96,4 @@ struct Counter {
   }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Work is queued in order. Only wait(), copy_to_host() and milliseconds_between() wait for it.
 class Backend {
@@ -41,4 +41,4 @@ std::shared_ptr<Backend> open_cpu_backend(int threads);
 // Null, with the reason in `why_not`, where there is no usable GPU.
 std::shared_ptr<Backend> open_cuda_backend(std::string& why_not);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 
 #include "device/bvh.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 template <int kCapacity>
 class LinkQueue {
@@ -65,4 +65,4 @@ LP_HD bool walk_breadth_first(const BvhNode* nodes, int root, Meets meets, Visit
   return true;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

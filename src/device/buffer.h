@@ -4,10 +4,11 @@
 #include <span>
 #include <vector>
 
+#include "core/assert.h"
 #include "core/state_stream.h"
 #include "device/backend.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 template <class T>
 class Buffer {
@@ -28,10 +29,12 @@ class Buffer {
   }
 
   void write(std::span<const T> values, size_t first = 0) {
+    LP_ASSERT(first + values.size() <= count_);
     if (!values.empty()) backend().copy_to_device(data() + first, values.data(), values.size_bytes());
   }
 
   void read_into(std::span<T> values, size_t first = 0) const {
+    LP_ASSERT(first + values.size() <= count_);
     if (!values.empty()) backend().copy_to_host(values.data(), data() + first, values.size_bytes());
   }
 
@@ -64,4 +67,4 @@ class Buffer {
   size_t count_ = 0;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 
 #include "device/triangle_test.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // A link is a node's index or, if negative, the complement of (first item << kLeafCountBits | item count).
 inline constexpr int kLeafCountBits = 3;
@@ -133,4 +133,4 @@ LP_HD Hit trace_bvh(const BvhView& bvh, const SceneView& scene, Cutout cutout, c
   return nearest;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 
 #include "device/cpu/embree_handles.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 constexpr unsigned kMaxLeafSize = 4;
@@ -87,7 +87,7 @@ struct Forest {
   int add_tree(const std::vector<Item>& source, const std::vector<Box<float>>& boxes) {
     if (source.empty()) return kEmptyLink;
     if (items.size() + 2 * source.size() >= (1U << (31 - kLeafCountBits))) {
-      throw std::runtime_error("the scene has too many distinct triangles for the GPU; use --device cpu");
+      throw std::runtime_error("the scene has too many distinct triangles for the GPU; use the CPU");
     }
     std::vector<RTCBuildPrimitive> primitives;
     primitives.reserve(boxes.size());
@@ -185,4 +185,4 @@ void Bvh::place_instances() {
   view_.placements = placements_.data();
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 #include "device/bvh.h"
 #include "device/geometry_set.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Baked triangles share one hierarchy and each other mesh has its own, so motion rebuilds only the one above those.
 class Bvh {
@@ -29,4 +29,4 @@ class Bvh {
   BvhView view_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,12 +1,12 @@
 // Where kernels run and buffers live: the CPU or one GPU. Copies refer to the same device.
 #pragma once
 
+#include "core/assert.h"
 #include "device/buffer.h"
 #include "device/cpu/threads.h"
+#include "lightproof/context.h"
 
-namespace lightproof {
-
-enum class DeviceChoice : uint8_t { kAuto, kCpu, kCuda };
+namespace lightproof::internal {
 
 class Device {
  public:
@@ -15,6 +15,8 @@ class Device {
 
   bool is_cuda() const { return backend_ != host_; }
   std::string name() const { return backend_->name(); }
+  // This is empty unless the choice was automatic and fell to the CPU.
+  const std::string& why_not_cuda() const { return why_not_cuda_; }
   Backend& backend() const { return *backend_; }
 
   template <class T>
@@ -39,6 +41,7 @@ class Device {
   // Runs the kernel on items 0 to count - 1; see device/launch.h.
   template <class Kernel>
   void launch(int count, const Kernel& kernel) const {
+    LP_ASSERT(count >= 0);
     if (count == 0) return;
 #ifdef LP_WITH_CUDA
     if (is_cuda()) {
@@ -46,9 +49,14 @@ class Device {
       return;
     }
 #endif
-    auto* run = &run_on_cpu<InstructionSet::kBaseline, Kernel>;
-#ifdef LP_WITH_AVX
+    void (*run)(const Kernel&, int, int) = nullptr;
+#ifdef LP_WITH_BASELINE
+    if (best_instruction_set() == InstructionSet::kBaseline) run = &run_on_cpu<InstructionSet::kBaseline, Kernel>;
+#endif
+#ifdef LP_WITH_AVX2
     if (best_instruction_set() == InstructionSet::kAvx2) run = &run_on_cpu<InstructionSet::kAvx2, Kernel>;
+#endif
+#ifdef LP_WITH_AVX512
     if (best_instruction_set() == InstructionSet::kAvx512) run = &run_on_cpu<InstructionSet::kAvx512, Kernel>;
 #endif
     for_each_range(count, [&](int begin, int end) { run(kernel, begin, end); });
@@ -57,6 +65,7 @@ class Device {
  private:
   std::shared_ptr<Backend> host_;
   std::shared_ptr<Backend> backend_;
+  std::string why_not_cuda_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

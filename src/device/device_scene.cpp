@@ -5,7 +5,7 @@
 
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // Rays are fastest through one hierarchy in render space. Copies of a mesh join it while they add fewer than this.
@@ -116,7 +116,7 @@ void DeviceScene::choose_and_bake_instances() {
       for (const Float3& p : mesh.positions) {
         baked_positions_[i].emplace_back(pose_.render_from_instance[i].point(Double3(p)));
       }
-      if (scene_->emits(instance) || scene_->materials[instance.material].is_sheer()) {
+      if (scene_->emits(instance) || scene_->materials[instance.material].is_transparent()) {
         lift_off_its_backing(mesh, pose_.render_from_instance[i].determinant() < 0, baked_positions_[i]);
       }
     }
@@ -155,4 +155,4 @@ void DeviceScene::upload_pose(const std::vector<Transform>& previous) {
   view_.fog_depth_m = scene_->fog.distance_m;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -9,7 +9,7 @@
 #include "scene/pose.h"
 #include "scene/scene_view.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // `scene` must outlive this. The CPU reads its meshes and textures in place.
 class DeviceScene {
@@ -56,4 +56,4 @@ class DeviceScene {
   SceneView view_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -7,7 +7,7 @@
 #include "device/device_scene.h"
 #include "device/triangle_test.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct GeometrySet {
   const DeviceScene* scene = nullptr;
@@ -17,7 +17,7 @@ struct GeometrySet {
 
   const InstanceView& view(int instance) const { return scene->host_instances()[instance]; }
   bool is_cut(int instance) const {
-    return may_be_absent || lightproof::is_cut(scene->scene().materials[view(instance).material], cutout);
+    return may_be_absent || internal::is_cut(scene->scene().materials[view(instance).material], cutout);
   }
   BvhTriangle triangle(int instance, int index) const {
     const auto corner = [&](int which) { return view(instance).positions[view(instance).triangles[index][which]]; };
@@ -36,4 +36,4 @@ struct GeometrySet {
   }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,11 +1,8 @@
-#include "device/film_view.h"
 #include "device/kernel.h"
 #include "device/light_mounting.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
-LP_KERNEL(DevelopChannel);
-LP_KERNEL(MeasureTile);
 LP_KERNEL(FindMountings);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,11 +6,9 @@
 // Each folder lists its kernels in a kernels.cpp, which is compiled for CUDA and for each instruction set.
 #pragma once
 
-#include <cstdint>
+#include "platform/processor.h"
 
-namespace lightproof {
-
-enum class InstructionSet : uint8_t { kBaseline, kAvx2, kAvx512 };
+namespace lightproof::internal {
 
 template <InstructionSet kSet, class Kernel>
 void run_on_cpu(const Kernel& kernel, int begin, int end);
@@ -18,4 +16,4 @@ void run_on_cpu(const Kernel& kernel, int begin, int end);
 template <class Kernel>
 void run_on_cuda(const Kernel& kernel, int count);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

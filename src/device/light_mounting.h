@@ -6,7 +6,7 @@
 
 #include "device/tracer.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Kernel, for each light.
 struct FindMountings {
@@ -29,4 +29,4 @@ struct FindMountings {
   }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

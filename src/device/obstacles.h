@@ -2,14 +2,14 @@
 // shafts hold a few triangles, or none, or one that cuts them off.
 #pragma once
 
-#include "core/team.h"
+#include "core/subgroup.h"
 #include "device/breadth_first.h"
 #include "device/shaft.h"
 #include "device/tracer.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
-// For one shaft in each of a team's lanes.
+// For one shaft in each of a subgroup's lanes.
 template <class Real>
 class Obstacles {
  public:
@@ -73,19 +73,19 @@ class Obstacles {
   }
 
   // Of one member's shaft; or kTooMany, or kCutOff.
-  LP_HD uint32_t count(int member) const { return read_member(counts_, member); }
+  LP_HD uint32_t count(int member) const { return read_lane(counts_, member); }
 
-  // For rays within one member's shaft, if its obstacles are listed. The whole team must ask.
+  // For rays within one member's shaft, if its obstacles are listed. The whole subgroup must ask.
   LP_HD Mask<Real> occlude(const Tracer& tracer, int member, const Ray<Real>& ray, Mask<Real> active) const {
     const uint32_t listed = count(member);
     if (listed == 0) return false;
     const ShearedRay<Real> sheared(ray);
     Mask<Real> open = active;
-    for (uint32_t i = 0; i < listed && team_bits(open) != 0; ++i) {
+    for (uint32_t i = 0; i < listed && subgroup_ballot(open) != 0; ++i) {
       const int instance =
-          tracer.bvh.placement_root != kEmptyLink ? static_cast<int>(read_member(lists_->instances[i], member)) : kNone;
+          tracer.bvh.placement_root != kEmptyLink ? static_cast<int>(read_lane(lists_->instances[i], member)) : kNone;
       const BvhTriangle triangle =
-          placed(tracer.bvh, tracer.scene, static_cast<int>(read_member(lists_->items[i], member)), instance);
+          placed(tracer.bvh, tracer.scene, static_cast<int>(read_lane(lists_->items[i], member)), instance);
       Real t = 0.0f;
       Vec2<Real> barycentrics;
       Mask<Real> stopped = sheared.template intersect<true>(
@@ -125,4 +125,4 @@ class Obstacles {
   Lists* lists_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

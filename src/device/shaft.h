@@ -4,7 +4,7 @@
 
 #include "device/bvh.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // The lanes share their first box.
 template <class Real>
@@ -117,4 +117,4 @@ class SlabShaft {
   Faces x_, y_, z_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 void StageTimer::collect() {
   for (size_t i = 0; i < pending_.size(); ++i) {
@@ -30,4 +30,4 @@ std::vector<StageTime> StageTimer::medians() {
   return times;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

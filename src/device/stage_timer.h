@@ -6,7 +6,7 @@
 
 #include "device/device.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct StageTime {
   std::string stage;
@@ -59,4 +59,4 @@ class StageTimer {
   std::vector<Samples> stages_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 #include "device/bvh.h"
 #include "device/cpu/embree_rays.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct Tracer {
   SceneView scene;
@@ -45,4 +45,4 @@ struct Tracer {
   }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

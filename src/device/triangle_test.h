@@ -3,7 +3,7 @@
 
 #include "scene/mesh_point.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct alignas(16) BvhTriangle {
   Float3 a;
@@ -95,4 +95,4 @@ struct TriangleListView {
   }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

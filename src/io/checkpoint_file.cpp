@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 constexpr std::string_view kSignature = "lightproof checkpoint ";
@@ -82,4 +82,4 @@ void CheckpointReader::transfer_bytes(std::span<std::byte> bytes) {
 
 void CheckpointReader::fail(const std::string& cause) const { throw InputError(path_.string() + ": " + cause); }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

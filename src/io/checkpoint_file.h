@@ -7,7 +7,7 @@
 #include "core/state_stream.h"
 #include "io/files.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline constexpr int kCheckpointFormatVersion = 1;
 
@@ -31,4 +31,4 @@ class CheckpointReader final : public StateStream {
   CheckpointHeader header_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

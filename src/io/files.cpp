@@ -1,9 +1,7 @@
 #include "io/files.h"
 
 #include <OpenImageIO/strutil.h>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
@@ -14,7 +12,7 @@
 
 #include "core/error.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 namespace fs = std::filesystem;
 
@@ -100,13 +98,6 @@ void remove_leftovers(const Path& path) {
   }
 }
 
-void flush_to_disk(const Path& path) {
-  const int file = open(path.c_str(), O_RDONLY);
-  const int error = file < 0 || fsync(file) != 0 ? errno : 0;
-  if (file >= 0) close(file);
-  if (error != 0) throw std::runtime_error(fmt::format("{}: {}", path.string(), std::strerror(error)));
-}
-
 void write_file(const Path& path, std::string_view contents) {
   write_atomically(path, [&](const Path& temporary) {
     std::ofstream out(temporary, std::ios::binary);
@@ -124,15 +115,15 @@ void check_writable(const Path& path, bool may_create_folders) {
   const fs::file_status status = fs::status(path, error);
   if (!fs::status_known(status)) refuse(error.message());
   if (fs::exists(status) && !fs::is_regular_file(status)) refuse("it exists and is not a plain file");
-  if (fs::exists(status) && access(path.c_str(), W_OK) != 0) refuse(std::strerror(errno));
+  if (fs::exists(status) && check_write_access(path)) refuse(check_write_access(path).message());
   Path folder = fs::weakly_canonical(fs::absolute(path)).parent_path();
   while (may_create_folders && !fs::exists(folder)) folder = folder.parent_path();
   if (!fs::is_directory(folder)) refuse("there is no folder " + folder.string());
   // Only trying tells: permissions say nothing of read-only or special file systems.
-  const Path probe = temporary_in(folder, path);
-  const int cause = std::ofstream(probe) << 'x' << std::flush ? 0 : errno;
-  fs::remove(probe, error);
+  const Path trial = temporary_in(folder, path);
+  const int cause = std::ofstream(trial) << 'x' << std::flush ? 0 : errno;
+  fs::remove(trial, error);
   if (cause != 0) refuse(std::strerror(cause));
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-namespace lightproof {
+#include "platform/file_system.h"
 
-using Path = std::filesystem::path;
+namespace lightproof::internal {
 
 // Throws InputError, with the cause.
 std::string read_file(const Path& path);
@@ -29,11 +29,9 @@ std::string extension_of(const Path& path);
 void write_atomically(const Path& path, const std::function<void(const Path& temporary)>& write);
 // Those temporary files, where a writer was killed. No other process may be writing `path`.
 void remove_leftovers(const Path& path);
-// So that it survives a loss of power.
-void flush_to_disk(const Path& path);
 void write_file(const Path& path, std::string_view contents);
 
 // Throws InputError if write_atomically() is bound to fail. With `may_create_folders`, missing ones are no obstacle.
 void check_writable(const Path& path, bool may_create_folders = false);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -9,7 +9,7 @@
 
 #include "scene/scene.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 using Json = nlohmann::json;
 
@@ -198,4 +198,4 @@ Double3 JsonValue::direction(std::optional<Double3> fallback) const {
   return normalize(value);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -11,7 +11,7 @@
 #include "core/vector.h"
 #include "io/files.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // The numbers that a key accepts.
 struct Interval {
@@ -91,4 +91,4 @@ class JsonValue {
   size_t offset_;  // in the text; its parent's if absent
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

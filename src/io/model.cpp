@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "core/error.h"
-#include "io/assimp_import.h"
-#include "io/gltf_import.h"
+#include "io/assimp/assimp_import.h"
+#include "io/gltf/gltf_import.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 Model import_model(const Path& file, const ImportTarget& target) {
   if (is_gltf(file)) return import_gltf(file, target);
@@ -43,4 +43,4 @@ void set_cone(Light& light, double inner_angle, double outer_angle) {
       static_cast<float>(1 / max(std::cos(inner_angle) - std::cos(outer_angle), 1e-7 * versine + 1e-30));
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "io/texture_library.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Its meshes and materials are already in the scene. Its nodes are numbered among themselves.
 struct Model {
@@ -42,4 +42,4 @@ void place_model(const Model& model, const Placement& placement, Scene& scene);
 // Gives a light the cone between two half angles, in radians.
 void set_cone(Light& light, double inner_angle, double outer_angle);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

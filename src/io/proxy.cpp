@@ -2,7 +2,7 @@
 
 #include <meshoptimizer.h>
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 Mesh simplify(const Mesh& mesh, double triangle_share) {
@@ -45,4 +45,4 @@ Model simplify_model(const Model& model, double triangle_share, Scene& scene) {
   return proxy;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,9 +3,9 @@
 
 #include "io/model.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // The model's surfaces, each cut down to about this share of its triangles. The new meshes join the scene.
 Model simplify_model(const Model& model, double triangle_share, Scene& scene);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 #include "io/files.h"
 #include "scene/pose.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 class Fingerprint {
@@ -61,7 +61,7 @@ SceneHash::SceneHash(const Scene& scene) : scene_(&scene) {
   for (const Instance& instance : scene.instances)
     hash.add(instance.mesh, instance.material, instance.channels, instance.role);
   // Only if they are used, so that other scenes keep the fingerprints that stored files have.
-  if (scene.is_veiled()) hash.add(scene.fog, scene.has_translucency);
+  if (scene.has_camera_media()) hash.add(scene.fog, scene.has_translucency);
   of_contents_ = hash.value();
 }
 
@@ -93,4 +93,4 @@ std::string hash_files(const std::set<Path>& files) {
   return hash_text(hashes);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

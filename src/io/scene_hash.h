@@ -5,7 +5,7 @@
 
 #include "scene/scene.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 class SceneHash {
  public:
@@ -26,4 +26,4 @@ std::string hash_text(std::string_view text);
 // Of their bytes.
 std::string hash_files(const std::set<std::filesystem::path>& files);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

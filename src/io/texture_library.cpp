@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/parallel.h"
-#include "io/image_reader.h"
+#include "io/images/image_reader.h"
 #include "scene/resample.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // Calls `store(pixel, rgba)`, spreading grey over the colours and filling in a missing alpha.
@@ -99,4 +99,4 @@ int TextureLibrary::load_radiance(const Path& path, int* levels) {
   return first;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 #include "io/files.h"
 #include "scene/scene.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct ImageSource {
   Path path;             // for an embedded image, a unique name whose extension gives its format
@@ -41,4 +41,4 @@ class TextureLibrary {
   std::vector<Request> pending_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

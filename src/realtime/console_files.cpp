@@ -11,7 +11,7 @@
 #include "core/error.h"
 #include "realtime/settings.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 namespace strings = OIIO::Strutil;
@@ -94,7 +94,7 @@ class MergedFiles {
       std::vector<std::string> names;
       std::ranges::copy(std::views::keys(profiles_), std::back_inserter(names));
       throw InputError(
-          fmt::format("the --cvars files have no device profile \"{}\". {}", profile, suggest(profile, names)));
+          fmt::format("the console files have no device profile \"{}\". {}", profile, suggest(profile, names)));
     }
     std::vector<std::string> names;
     for (; parent_of(profile) != nullptr; profile = *parent_of(profile)) {
@@ -192,4 +192,4 @@ AppliedVariables variables_in_effect(const std::vector<ConsoleFile>& files, cons
   return result;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct ConsoleFile {
   std::string name;  // for messages
@@ -36,4 +36,4 @@ struct AppliedVariables {
 // lack the profile.
 AppliedVariables variables_in_effect(const std::vector<ConsoleFile>& files, const ConsoleChoice& choice);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

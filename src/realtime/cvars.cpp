@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 namespace strings = OIIO::Strutil;
@@ -138,7 +138,7 @@ class CvarReader {
     for (const auto& [name, sentence] : translations_) remarks_.translations.push_back(sentence);
     if (had_files && !has_set_any_)
       remarks_.warnings.emplace_back(
-          "at this quality and profile, the --cvars files set nothing that Lightproof models");
+          "at this quality and profile, the console files set nothing that Lightproof models");
     return remarks_;
   }
 
@@ -175,9 +175,9 @@ CvarRemarks apply_cvars(Configuration& settings, const std::vector<ConsoleFile>&
     }
   }
   reader.pass_over(applied.unread, "since a game reads no console variables from that section");
-  reader.pass_over(applied.of_profiles, "since no --profile was chosen");
+  reader.pass_over(applied.of_profiles, "since no device profile was chosen");
   reader.pass_over(applied.of_likely_parents, "since no BaseProfileName makes that profile a parent of the chosen one");
   return reader.finish(!files.empty());
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

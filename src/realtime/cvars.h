@@ -4,7 +4,7 @@
 #include "realtime/console_files.h"
 #include "realtime/settings.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // What there is to say of some files of console variables.
 struct CvarRemarks {
@@ -18,4 +18,4 @@ struct CvarRemarks {
 CvarRemarks apply_cvars(Configuration& settings, const std::vector<ConsoleFile>& files,
                         const ConsoleChoice& choice = {});
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 template <class T>
 T* GBuffer::allocate(Buffer<T>& buffer) {
@@ -13,8 +13,9 @@ T* GBuffer::allocate(Buffer<T>& buffer) {
 
 GBuffer::GBuffer(const DeviceScene& scene, bool has_emission)
     : scene_(&scene), has_emission_(has_emission), view_{.tiling = Tiling(scene.scene().size)} {
-  if (has_emission && scene.scene().is_veiled()) veil_.emplace(scene);
-  view_.nearness = allocate(nearness_);
+  if (has_emission && scene.scene().has_camera_media()) media_.emplace(scene);
+  view_.reversed_z = allocate(reversed_z_);
+  if (media_) view_.transmittance = allocate(transmittance_);
   view_.position = allocate(position_);
   view_.normal = allocate(normal_);
   view_.face = allocate(face_);
@@ -33,8 +34,8 @@ void GBuffer::fill(const Tracer& opaque_pass, bool follows_last) {
   view_.motion = follows_last ? allocate(motion_) : nullptr;
   const Camera previous_camera = std::exchange(view_.camera, scene_->view().camera);
   scene_->device().launch(view_.tiling.padded_count(), FillGBuffer{view_, opaque_pass, previous_camera});
-  if (veil_) scene_->device().launch(view_.tiling.padded_count(), VeilEmission{view_, veil_->veil()});
+  if (media_) scene_->device().launch(view_.tiling.padded_count(), CompositeEmission{view_, media_->media()});
   if (!has_emission_) emission_.clear();
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,10 +1,10 @@
 // Owns the G-buffer.
 #pragma once
 
-#include "device/veil_storage.h"
 #include "realtime/gbuffer_view.h"
+#include "transport/camera_media_storage.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 class GBuffer {
  public:
@@ -21,8 +21,8 @@ class GBuffer {
 
   const DeviceScene* scene_;
   bool has_emission_;
-  std::optional<VeilStorage> veil_;
-  Buffer<float> depth_, previous_depth_, nearness_;
+  std::optional<CameraMediaStorage> media_;
+  Buffer<float> depth_, previous_depth_, reversed_z_, transmittance_;
   Buffer<Float4> position_, normal_, diffuse_, specular_;
   Buffer<FaceTexel> face_;
   Buffer<int> instance_;
@@ -32,4 +32,4 @@ class GBuffer {
   GBufferView view_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "core/tiling.h"
-#include "device/veil.h"
 #include "shading/surface_at.h"
+#include "transport/camera_media.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct alignas(16) FaceTexel {
   Float3 normal;
@@ -22,10 +22,10 @@ struct alignas(16) MotionTexel {
 struct GBufferView {
   Tiling tiling;
   Camera camera;
-  float* depth = nullptr;      // 0 where there is no surface
-  float* nearness = nullptr;   // in rows, for screen traces, which cross many tiles; minus infinity for no surface
-  Float4* position = nullptr;  // and the ray offset
-  Float4* normal = nullptr;    // and the depth again, for filters that need both
+  float* depth = nullptr;       // 0 where there is no surface
+  float* reversed_z = nullptr;  // in rows, for screen traces, which cross many tiles; minus infinity for no surface
+  Float4* position = nullptr;   // and the ray offset
+  Float4* normal = nullptr;     // and the depth again, for filters that need both
   FaceTexel* face = nullptr;
   Float4* diffuse = nullptr;   // and alpha
   Float4* specular = nullptr;  // F0 and F90
@@ -33,6 +33,7 @@ struct GBufferView {
   Rgb* albedo = nullptr;
   int* instance = nullptr;
   SurfaceLayers<float>* layers = nullptr;  // null if no material has any
+  float* transmittance = nullptr;          // from the surface to the camera; null without fog or translucency
   MotionTexel* motion = nullptr;           // null if nothing has moved
   const float* previous_depth = nullptr;   // likewise
 
@@ -119,8 +120,8 @@ struct FillGBuffer {
     const float depth_m = hit.found() ? max(in_view.z, 1e-20f) : 0;
     out.depth[index] = depth_m;
     if (out.tiling.contains(out.tiling.pixel(index)))
-      out.nearness[out.tiling.in_rows(out.tiling.pixel(index))] =
-          hit.found() ? out.camera.nearness(depth_m) : -kInfinity;
+      out.reversed_z[out.tiling.in_rows(out.tiling.pixel(index))] =
+          hit.found() ? out.camera.reversed_z(depth_m) : -kInfinity;
     out.position[index] = {s.position, s.ray_offset_m};
     out.normal[index] = {s.normal, depth_m};
     out.face[index] = {s.geometric_normal, static_cast<uint8_t>(s.channels), s.is_layered()};
@@ -141,17 +142,18 @@ struct FillGBuffer {
 };
 
 // Kernel, for each pixel: emission as the camera gets it, through the fog and the translucent layers, with theirs.
-struct VeilEmission {
+struct CompositeEmission {
   GBufferView gbuffer;
-  Veil veil;
+  CameraMedia media;
 
   LP_HD void operator()(int index) const {
     const Ray<float> ray = gbuffer.ray_to(index);
     Rgb emission;
-    const float through = veil.walk(
+    const float through = media.walk(
         ray, [](float, float, float) {},
         [&](const SurfacePoint<float>& layer, float weight) { emission += layer.emission * weight; });
     gbuffer.emission[index] = emission + gbuffer.emission[index] * through;
+    gbuffer.transmittance[index] = through;
   }
 };
 
@@ -204,4 +206,4 @@ struct WriteLuminance {
   LP_HD void operator()(int index) const { write_luminance(gbuffer, index, lit[index], nullptr, plane); }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -2,15 +2,17 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <string>
 
+#include "core/image.h"
 #include "device/accelerator.h"
 #include "device/stage_timer.h"
-#include "realtime/gbuffer_view.h"
+#include "realtime/costs.h"
+#include "realtime/light_tally.h"
 #include "realtime/settings.h"
+#include "shading/light_reach.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct FrameInputs {
   GBufferView gbuffer;
@@ -19,17 +21,7 @@ struct FrameInputs {
   bool scene_changed = true;  // if not, work that depends only on the scene may be kept
   bool shown = true;          // if not, only what later frames depend on is needed
   bool counted = true;        // whether its work goes into costs()
-};
-
-struct MethodCosts {
-  std::map<std::string, double> per_pixel;  // counts of work in a frame, for each pixel of the image
-  std::map<std::string, double> per_frame;  // and those that are not by the pixel
-  std::vector<std::string> warnings;
-
-  double all_rays() const {
-    return per_pixel.at("rays") + per_pixel.at("unsampled_light_rays") +
-           (per_pixel.contains("volume_rays") ? per_pixel.at("volume_rays") : 0);
-  }
+  LightTallyView tally;       // a direct method reports each light to this
 };
 
 // A change of settings that is worth trying.
@@ -63,23 +55,14 @@ inline Cause cause_under(const Configuration& settings, const std::string& name,
 }
 
 // A frame as it would be with the approximations up to some cause, and none after it.
-struct Rung {
+struct AblationStep {
   int cause = 0;
   std::span<const float> luminance;  // in rows, without emission
   std::span<const double> by_light;  // each light's part in the mean of that; empty if that is not known
 };
+using AblationVisitor = std::function<void(const AblationStep&)>;
 
-// How a method's sampling treats one light. Each is a mean over the image.
-struct LightUse {
-  double pixels = 0;              // that weigh it
-  double samples = 0;             // the chance that a sample goes to it
-  double blocked_samples = 0;     // and that its ray is then blocked
-  double noise = 0;               // its part in the variance
-  double typical_distance_m = 0;  // the geometric mean, over the pixels that weigh it
-  double useful_reach_m = 0;      // to the farthest pixel that gets a noticeable part of its light from it
-};
-
-// Looks into the last frame of a run, while its G-buffer and pose still stand.
+// Renders the last frame of a run again under other settings, while its G-buffer and pose still stand.
 class FrameReplay {
  public:
   FrameReplay() = default;
@@ -87,14 +70,36 @@ class FrameReplay {
   FrameReplay& operator=(const FrameReplay&) = delete;
   virtual ~FrameReplay() = default;
 
-  virtual std::vector<Cause> causes() const = 0;
+  // Gives the frame from the same random numbers, with one more approximation each time. There is a step for each
+  // cause that is on, and for any other that the next must be compared with. The last step is the frame itself, whose
+  // tally is `by_light`.
+  virtual void visit_steps(const std::vector<Cause>& causes, std::span<const double> by_light,
+                           const AblationVisitor& visit) = 0;
+};
 
-  // Gives the frame from the same random numbers, with one more approximation each time. It gives a rung for each
-  // cause that is on, and for any other where the next needs it to compare with. The last is the frame.
-  virtual void climb(const std::function<void(const Rung&)>& visit) = 0;
+// A picture of one of a method's inner quantities.
+struct DebugView {
+  enum class Kind : uint8_t { kAmount, kSignedAmount, kLight };
 
-  // `variance` holds what is to be shared out among the lights, in rows. Empty if lights cannot be told apart.
-  virtual std::vector<LightUse> audit_lights(std::span<const float> variance) = 0;
+  // A view of light is a layer of this name, and any other view is that layer's channel Y.
+  std::string layer() const { return "debug_" + name; }
+
+  std::string name;
+  Kind kind = Kind::kAmount;
+  std::optional<float> highest;  // where the colour scale ends, if the values do not decide that
+};
+
+// How a method chose among the lights at one pixel.
+struct LightSelection {
+  struct Entry {
+    Reach reach = Reach::kReaches;
+    float weight = 0, probability = 0;
+    float unshadowed = 0;  // the luminance by the method's own light model
+    std::string fate;      // in words, for a light that reaches the pixel
+  };
+
+  std::optional<Int2> sampled_at;  // the pixel whose choice it took; none if there is none near enough
+  std::vector<Entry> lights;
 };
 
 // The light that a method gives, and so the truth that it is held to.
@@ -118,8 +123,18 @@ class RealtimeMethod {
   virtual std::vector<Cause> causes() const = 0;
   virtual BroadRemedies broad_remedies() const = 0;
 
-  // A way to the ledger that is quicker than running the method once for each cause, if it has one. Call it before the
-  // first frame. `typical_luminance` sets the precision of sums over the image.
+  // The rest are optional. All but the last look into the last shown frame, while its G-buffer still stands.
+
+  // Adds the views' channels to the image.
+  virtual std::vector<DebugView> add_debug_views(Image& /*image*/) const { return {}; }
+  // Without this, `probe` shows what the light tally knows.
+  virtual std::optional<LightSelection> explain_selection(Int2 /*pixel*/) const { return {}; }
+  // A method that knows its probabilities can share out `variance`, which is in rows, more exactly than a tally can.
+  virtual bool can_audit_lights() const { return false; }
+  virtual std::vector<LightUse> audit_lights(std::span<const float> /*variance*/) const { return {}; }
+
+  // A replay reaches the ledger sooner than one run for each cause would. Ask for it before the first frame.
+  // `typical_luminance` sets the precision of sums over the image.
   virtual FrameReplay* allow_replays(double /*typical_luminance*/) { return nullptr; }
 };
 
@@ -131,14 +146,15 @@ struct MethodInputs {
   double ev100 = 0;
 };
 
-// What a method's folder tells realtime/methods.cpp.
+// What a method's folder tells realtime/registry.cpp.
 struct MethodInfo {
   std::string name, title;
   LightKind answers_for = LightKind::kDirect;
-  std::unique_ptr<RealtimeMethod> (*make)(const MethodInputs&) = nullptr;
+  std::function<std::unique_ptr<RealtimeMethod>(const MethodInputs&)> make;
   std::vector<SettingTable> tables;     // that it reads
   std::vector<std::string> defaults;    // where it departs from those tables', in the engine's presets
   std::vector<std::string> usual_axes;  // the settings that trade the most error against cost, as NAME=A,B,C
+  bool is_built_in = true;
 };
 
 template <class Method>
@@ -146,4 +162,4 @@ std::unique_ptr<RealtimeMethod> make_method(const MethodInputs& inputs) {
   return std::make_unique<Method>(inputs);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

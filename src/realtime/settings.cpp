@@ -8,7 +8,7 @@
 
 #include "core/error.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 constexpr std::string_view kUsualPrefix = "r.MegaLights.";
@@ -34,12 +34,12 @@ double parse_value(const SettingInfo& info, std::string_view text) {
     return InputError(fmt::format("{} must be {}, not \"{}\"", info.name, wanted, text));
   };
   const double value = parse_number(info.name, text);
-  if (!info.only.empty() && std::ranges::find(info.only, value) == info.only.end()) {
-    throw refuse(fmt::format("one of {}", fmt::join(info.only, ", ")));
+  if (!info.choices.empty() && std::ranges::find(info.choices, value) == info.choices.end()) {
+    throw refuse(fmt::format("one of {}", fmt::join(info.choices, ", ")));
   }
-  if (std::isnan(value) || value < info.low || value > info.high) {
-    throw refuse(info.high == kNoLimit ? fmt::format("at least {}", info.low)
-                                       : fmt::format("from {} to {}", info.low, info.high));
+  if (std::isnan(value) || value < info.range.low || value > info.range.high) {
+    throw refuse(info.range.high == kNoLimit ? fmt::format("at least {}", info.range.low)
+                                             : fmt::format("from {} to {}", info.range.low, info.range.high));
   }
   if (info.field.is_whole && value != std::floor(value)) throw refuse("a whole number");
   return value;
@@ -51,14 +51,16 @@ std::vector<std::string> preset_names() { return {"ue5.8", "ue5.7", "unbiased"};
 
 std::vector<std::string> quality_names() { return {"low", "medium", "high", "epic", "cinematic"}; }
 
+double SettingInfo::value_in(std::string_view preset) const {
+  if (preset == "ue5.7") return in_ue57.value_or(default_value);
+  return preset == "unbiased" ? neutral.value_or(default_value) : default_value;
+}
+
 Configuration::Configuration(std::span<const SettingTable> tables, std::string_view preset) {
   if (std::ranges::count(preset_names(), preset) == 0)
     throw InputError(fmt::format("there is no preset \"{}\". {}", preset, suggest(preset, preset_names())));
   for (const SettingTable& table : tables) {
-    for (const SettingInfo& info : table) {
-      const double in_engine = preset == "ue5.7" ? info.ue57 : info.ue58;
-      set(info, preset == "unbiased" ? info.neutral.value_or(in_engine) : in_engine);
-    }
+    for (const SettingInfo& info : table) set(info, info.value_in(preset));
   }
 }
 
@@ -88,7 +90,7 @@ std::string Configuration::why_not_a_setting(std::string_view name) const {
   const bool has_prefix = OIIO::Strutil::istarts_with(name, "r.") || OIIO::Strutil::istarts_with(name, "lightproof.");
   const std::string hint = suggest(std::string(has_prefix ? "" : kUsualPrefix).append(name), names);
   return fmt::format("\"{}\" is not a setting that Lightproof models. {}", name,
-                     hint.starts_with("Did") ? hint : "`lightproof settings` lists those that it does.");
+                     hint.starts_with("Did") ? hint : "The manual lists those that it does.");
 }
 
 void Configuration::assign(std::span<const std::string> assignments) {
@@ -120,4 +122,4 @@ Configuration Configuration::with(std::span<const std::string> assignments) cons
   return changed;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -10,34 +10,41 @@
 #include <typeinfo>
 #include <vector>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline constexpr double kNoLimit = 1e30;
-inline constexpr std::nullopt_t kHarmless = std::nullopt;
 inline constexpr float kMetresPerCm = 0.01f;
 
 // A member of one of the plain structs that kernels read their settings from.
 struct SettingField {
+  SettingField() = default;
   template <class Struct, class T>
   SettingField(T Struct::* member)
       : owner(&typeid(Struct)),
         is_whole(std::is_integral_v<T>),
         set([member](void* target, double value) { static_cast<Struct*>(target)->*member = static_cast<T>(value); }) {}
 
-  const std::type_info* owner;
-  bool is_whole;
+  const std::type_info* owner = &typeid(void);
+  bool is_whole = false;
   std::function<void(void* target, double value)> set;
 };
 
 struct SettingInfo {
+  struct Range {
+    double low = 0, high = kNoLimit;
+  };
+
+  double value_in(std::string_view preset) const;
+
   std::string name;
   SettingField field;
-  double ue58, ue57;
-  std::optional<double> neutral;  // the value at which it causes no bias; none if it never does
-  double low, high;
-  std::string cause;  // of the bias that it controls
+  double default_value = 0;       // in Unreal 5.8
+  std::optional<double> in_ue57;  // where Unreal 5.7 differs
+  std::optional<double> neutral;  // the value at which it causes no bias; none if it never causes any
+  Range range;
+  std::vector<int> choices;  // the only values allowed, unless the list is empty
+  std::string cause;         // the ledger's name for the bias that it controls
   std::string help;
-  std::vector<int> only;  // if not empty, the values allowed
 };
 
 using SettingTable = std::span<const SettingInfo>;
@@ -89,4 +96,4 @@ class Configuration {
   std::map<const SettingInfo*, double> values_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

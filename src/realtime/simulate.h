@@ -5,7 +5,7 @@
 #include "core/progress.h"
 #include "realtime/method.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct Schedule {
   int frames = 32;  // in each run; enough for the default history to settle
@@ -41,11 +41,13 @@ struct SimulationHooks {
   std::function<void(int frame, Simulation& so_far)> after_image;
   Progress progress = ignore_progress;
   std::function<void(int frame, const Image& image)> during_first_run;
-  bool averages_runs = true;  // if not, there is no image
+  bool averages_runs = true;    // if not, there is no image
+  LightTally* tally = nullptr;  // hears of the lights in each frame that is kept
+  std::function<void(const FrameInputs& frame)> after_frame;
 };
 
 // The scene must be posed at the schedule's end, and is left so.
 Simulation simulate(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod& method, const Schedule& schedule,
                     const SimulationHooks& hooks = {});
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

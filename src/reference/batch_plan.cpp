@@ -5,7 +5,7 @@
 
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 double mean(const std::vector<double>& values) {
@@ -116,4 +116,4 @@ double LightRates::passes(std::span<const uint8_t> rates) const {
       1.0);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -7,7 +7,7 @@
 
 #include "core/vector.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Enough batches that a variance from their spread is itself fairly sure; few enough to keep Sobol's gain.
 inline constexpr int kPlannedBatches = 12;
@@ -52,4 +52,4 @@ class LightRates {
   double spread_ = 0;  // the sum of the roots of variance times cost
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

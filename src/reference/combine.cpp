@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 void summarise(Render& render, const Budget& budget) {
   const Image& image = render.image;
@@ -94,11 +94,11 @@ void add_samples(Render& render, const Render& more) {
 void add_shard(Render& render, const Render& shard) {
   if (render.image.has_layer(layer::kVariance) != shard.image.has_layer(layer::kVariance))
     throw InputError(
-        "only some of the shards had time for the second sample that gives a variance; add to the others with "
-        "--resume");
+        "only some of the shards had time for the second sample that gives a variance; resume the others to add "
+        "samples");
   render.image.accumulate(shard.image);
   render.batch_count = min(render.batch_count, shard.batch_count);
   render.round_count = max(render.round_count, shard.round_count);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

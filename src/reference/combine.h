@@ -3,7 +3,7 @@
 
 #include "reference/render.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // An error that is not known misses any target.
 bool misses_target(std::optional<double> relative_error, const Budget& budget);
@@ -20,4 +20,4 @@ void add_samples(Render& render, const Render& more);
 // Each is zero where another has pixels, so the sum is exact.
 void add_shard(Render& render, const Render& shard);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

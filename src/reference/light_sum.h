@@ -2,13 +2,13 @@
 // packet's shadow rays all run to one place.
 #pragma once
 
-#include "device/tally.h"
-#include "reference/batch_job.h"
 #include "reference/batch_plan.h"
 #include "reference/light_sum_sample.h"
 #include "reference/nearby_lights.h"
+#include "transport/batch_job.h"
+#include "transport/tally.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct LightSumJob : BatchJob {
   bool records_surface = false;  // emission, albedo, normal and depth
@@ -74,7 +74,7 @@ struct SumLights : LightSumJob {
     const int slice_count = kFiltered ? slices : 1;
     const int nodes_per_slice = divide_up(world.lights.node_count, slice_count);
     for (int place = 0; place < batch_size * slice_count; ++place) {
-      TeamBounds<Real> bounds;
+      SubgroupBounds<Real> bounds;
       for (Packet<Real>& packet : packets) {
         find_surface(packet, place, rays);
         const Surface<Real>& s = packet.surface;
@@ -132,12 +132,12 @@ struct SumLights : LightSumJob {
         const Mask<Real> blocked = obstacle_count == Obstacles<Real>::kTooMany
                                        ? world.solid.occluded<true>(ray, active)
                                        : nearby.obstacles().occlude(world.solid, member, ray, active);
-        return sheer_transmittance<kFiltered, true>(world, ray, active && !blocked);
+        return transparent_transmittance<kFiltered, true>(world, ray, active && !blocked);
       };
       const auto index = nearby.light(member);
       const Light& light = world.scene().lights[index];
       const Mask<Real> reached = may_reach(light, surface, packet.transmits());
-      if (team_bits(reached) == 0) continue;
+      if (subgroup_ballot(reached) == 0) continue;
       const int slot = pixels.first / kTilePixels * kRateSlots + index % kRateSlots;
       const bool is_point = kPlain || light.is_delta();
       const int count = is_point ? 1 : (rates != nullptr ? 1 << rates[slot] : rate);
@@ -149,10 +149,10 @@ struct SumLights : LightSumJob {
           choices.draw(bsdf, {pixels.seed, static_cast<uint32_t>(sample * count + (drawn = k))});
         const Vec3<Real> u =
             is_point ? Vec3<Real>() : choices.numbers_for(hash(pixels.seed, Stream::kReference, index));
-        const LightDraw<Real> draw =
-            draw_from_light<kPlain>(world.scene(), light, surface.position, choices.probe.direction, u, reached);
+        const LightDraw<Real> draw = draw_from_light<kPlain>(world.scene(), light, surface.position,
+                                                             choices.glossy_sample.direction, u, reached);
         const Lobes<Real> part =
-            shade_draw<true>(draw, bsdf, choices.probe, shadow) * (packet.weight / static_cast<float>(count));
+            shade_draw<true>(draw, bsdf, choices.glossy_sample, shadow) * (packet.weight / static_cast<float>(count));
         packet.light.add(part);
         pixels.add_to_group(light.group, part.total());
         sum += luminance(part.total());
@@ -184,4 +184,4 @@ struct SumLights : LightSumJob {
   }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,19 +4,19 @@
 #include "core/random.h"
 #include "shading/direct_light.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // All lights share the Sobol point, each under a digital shift of its own, which keeps
 // it stratified over a batch and makes the lights' errors independent.
 template <class Real>
 struct LightSumSample {
   Bits<Real> x = 0U, y = 0U, z = 0U;
-  GlossyProbe<Real> probe;
+  GlossySample<Real> glossy_sample;
 
   LP_HD void draw(const Bsdf<Real>& bsdf, SobolSampler<Real> sampler) {
     const Vec2<Bits<Real>> on_source = sampler.next_bits();
     const Vec2<Bits<Real>> choices = sampler.next_bits();
-    *this = {on_source.x, on_source.y, choices.x, draw_glossy_probe(bsdf, sampler.next_2d(), to_unit(choices.y))};
+    *this = {on_source.x, on_source.y, choices.x, sample_glossy_lobe(bsdf, sampler.next_2d(), to_unit(choices.y))};
   }
 
   LP_HD Vec3<Real> numbers_for(Bits<Real> shift) const {
@@ -25,4 +25,4 @@ struct LightSumSample {
   }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

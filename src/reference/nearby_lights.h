@@ -1,12 +1,12 @@
 // A few lights that lie near one another, with what stands between each of them and a tile of pixels. To find that,
-// each member of a team takes one light.
+// each member of a subgroup takes one light.
 #pragma once
 
 #include "device/obstacles.h"
-#include "reference/world.h"
 #include "shading/light_emission.h"
+#include "transport/world.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 template <class Real>
 class NearbyLights {
@@ -20,11 +20,11 @@ class NearbyLights {
     constexpr int kFewNodes = 7;
     const auto reaches = [&](auto may_reach_surface) {
       for (const auto& packet : packets) {  // NOLINT(readability-use-anyofallof): this is also for a GPU
-        if (team_bits(may_reach_surface(packet.surface, packet.transmits())) != 0) return true;
+        if (subgroup_ballot(may_reach_surface(packet.surface, packet.transmits())) != 0) return true;
       }
       return false;
     };
-    for (count_ = 0; count_ < kTeamSize<Real> && node < end_node;) {
+    for (count_ = 0; count_ < kSubgroupSize<Real> && node < end_node;) {
       const LightNode& here = world.lights.nodes[node];
       const auto subtree_may_reach = [&](const Surface<Real>& surface, Mask<Real> transmits) {
         return surface.channels != 0U && here.may_reach(surface, transmits);
@@ -33,7 +33,7 @@ class NearbyLights {
         return may_shine_on(world.scene().lights[here.item], surface, transmits);
       };
       node = here.next - node <= kFewNodes || reaches(subtree_may_reach) ? node + 1 : here.next;
-      if (here.is_leaf() && reaches(light_may_reach)) write_member(lights_, count_++, here.item);
+      if (here.is_leaf() && reaches(light_may_reach)) write_lane(lights_, count_++, here.item);
     }
     return count_ > 0;
   }
@@ -42,7 +42,7 @@ class NearbyLights {
   LP_HD void find_obstacles(const World& world, const Box<float>& origins) {
     Shaft<Real> shaft{origins.centre(), origins.size() * (0.5f + 0x1p-22f) + abs(origins.centre()) * 0x1p-23f};
     Bits<Real> has_light = 0U;
-    for (int member = 0; member < count_ && world.solid.bvh.exists(); ++member) write_member(has_light, member, 1);
+    for (int member = 0; member < count_ && world.solid.bvh.exists(); ++member) write_lane(has_light, member, 1);
     Real has_shaft = 0.0f;
     for_each_lane<Real>(has_light != 0U, [&](int lane) {
       const Light& light = world.scene().lights[get_lane<uint32_t>(lights_, lane)];
@@ -57,7 +57,7 @@ class NearbyLights {
   }
 
   LP_HD int count() const { return count_; }
-  LP_HD int light(int member) const { return static_cast<int>(read_member(lights_, member)); }
+  LP_HD int light(int member) const { return static_cast<int>(read_lane(lights_, member)); }
   LP_HD const Obstacles<Real>& obstacles() const { return obstacles_; }
 
  private:
@@ -66,4 +66,4 @@ class NearbyLights {
   Obstacles<Real> obstacles_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,9 +6,9 @@
 #include "core/image.h"
 #include "core/progress.h"
 #include "device/accelerator.h"
-#include "reference/pixel_filter.h"
+#include "transport/pixel_filter.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline constexpr int kUnlimitedBounces = std::numeric_limits<int>::max();
 inline constexpr int kMaxSamplesPerPixel = 1 << 24;
@@ -40,12 +40,12 @@ struct Shard {
 };
 
 // Looks after a render that may be cut short.
-class RenderMinder {
+class RenderMonitor {
  public:
-  RenderMinder() = default;
-  RenderMinder(const RenderMinder&) = delete;
-  RenderMinder& operator=(const RenderMinder&) = delete;
-  virtual ~RenderMinder() = default;
+  RenderMonitor() = default;
+  RenderMonitor(const RenderMonitor&) = delete;
+  RenderMonitor& operator=(const RenderMonitor&) = delete;
+  virtual ~RenderMonitor() = default;
 
   // Called before any work. It may hand `state` a stream to restore from.
   virtual void restore(const StateTransfer& state) = 0;
@@ -62,7 +62,7 @@ struct RenderSettings {
   // For direct light. Given roughly, it asks for Render::by_light.
   std::optional<double> typical_luminance;
   Shard shard;
-  RenderMinder* minder = nullptr;
+  RenderMonitor* monitor = nullptr;
   // For paths: only the light that has bounced.
   bool indirect_only = false;
 };
@@ -97,4 +97,4 @@ double meter_ev100(const DeviceScene& scene, const Accelerator& opaque_pass);
 
 Render render_paths(const DeviceScene& scene, RenderSettings settings, const Progress& progress = ignore_progress);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,22 +1,25 @@
 #include <algorithm>
 #include <utility>
 
-#include "device/veil_storage.h"
 #include "reference/light_sum.h"
+#include "reference/media_sum.h"
 #include "reference/render.h"
 #include "reference/sampling.h"
-#include "reference/veil_sum.h"
-#include "reference/world_storage.h"
+#include "transport/camera_media_storage.h"
+#include "transport/world_storage.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 WorldStorage world_with_shafts(const DeviceScene& scene, const Accelerator& opaque_pass, const Budget& budget) {
   WorldStorage storage(scene, opaque_pass);
-  const bool is_exact = !scene.scene().is_veiled() && std::ranges::all_of(scene.pose().lights, &Light::is_delta);
+  const bool is_exact = !scene.scene().has_camera_media() && std::ranges::all_of(scene.pose().lights, &Light::is_delta);
   storage.provide_shafts(!is_exact && budget.samples_per_pixel != 1);
   return storage;
 }
+
+// A light's total is over many pixels, so a few batches give it well.
+constexpr size_t kTalliedBatches = 6;
 
 class DirectRender {
  public:
@@ -44,9 +47,6 @@ class DirectRender {
   }
 
  private:
-  // A light's total is over many pixels, so a few batches give it well.
-  static constexpr size_t kTalliedBatches = 6;
-
   const Tiling& tiling() { return part_->film.view().tiling; }
 
   void transfer(StateStream& state) {
@@ -144,17 +144,39 @@ class DirectRender {
   std::vector<std::vector<double>> totals_;
 };
 
+// Returns Render::by_light for the opaque surfaces as seen through the media. The totals take a few samples of their
+// own, so that the render's checkpoints need not hold them.
+std::vector<std::vector<double>> tally_surfaces(const DeviceScene& scene, const World& world,
+                                                const float* transmittance, uint64_t seed, double typical_luminance) {
+  Tally tally(scene.device(), scene.view().light_count, typical_luminance);
+  Sampling sampling(scene, scene.scene().size, {.seed = seed}, ignore_progress);
+  Part& part = sampling.add_part(world, [&](const BatchJob& batch, int count) {
+    LightSumJob job{batch, true, 1, nullptr, transmittance};
+    job.by_light = tally.view();
+    scene.device().launch(count, SumLights<Sum::kDirect>{job});
+  });
+  std::vector<std::vector<double>> totals;
+  while (totals.size() < kTalliedBatches) {
+    sampling.add_batch(part, Stream::kPilot, part.batch_count() + 1);
+    totals.push_back(tally.take(static_cast<double>(part.film.view().tiling.pixel_count())));
+  }
+  return totals;
+}
+
 // Nothing is exact here, since fog is sampled along the ray even for a point light.
-Render render_veiled(const DeviceScene& scene, const Accelerator& opaque_pass, const RenderSettings& settings,
-                     const Progress& progress) {
+Render render_with_media(const DeviceScene& scene, const Accelerator& opaque_pass, const RenderSettings& settings,
+                         const Progress& progress) {
   const Device& device = scene.device();
   WorldStorage storage = world_with_shafts(scene, opaque_pass, settings.budget);
   storage.select_lights(LightSubset::kAll);
-  VeilStorage layers(scene);
-  const Veil veil = layers.veil();
+  CameraMediaStorage layers(scene);
+  const CameraMedia media = layers.media();
   const Tiling tiling(scene.scene().size);
   const Buffer<float> throughput = device.allocate<float>(tiling.padded_count());
-  device.launch(tiling.padded_count(), MeasureVeil{{{storage.world(), {tiling}}, veil, throughput.data()}});
+  device.launch(tiling.padded_count(), MeasureTransmittance{{{storage.world(), {tiling}}, media, throughput.data()}});
+  std::vector<std::vector<double>> by_light;
+  if (settings.typical_luminance)
+    by_light = tally_surfaces(scene, storage.world(), throughput.data(), settings.seed, *settings.typical_luminance);
 
   Sampling sampling(scene, tiling.size, settings, progress);
   sampling.name_task("Fog and translucency");
@@ -163,10 +185,12 @@ Render render_veiled(const DeviceScene& scene, const Accelerator& opaque_pass, c
   });
   surfaces.share = 0.5;
   Part& in_front = sampling.add_part(
-      storage.world(), [&](const BatchJob& job, int count) { device.launch(count, SumVeil{{job, veil}}); });
+      storage.world(), [&](const BatchJob& job, int count) { device.launch(count, SumMediaLight{{job, media}}); });
   in_front.stream = Stream::kPaths;
   sampling.run([&] { sampling.plan_and_sample(); });
-  return sampling.finish();
+  Render render = sampling.finish();
+  render.by_light = std::move(by_light);
+  return render;
 }
 
 }  // namespace
@@ -174,7 +198,7 @@ Render render_veiled(const DeviceScene& scene, const Accelerator& opaque_pass, c
 Render render_direct(const DeviceScene& scene, const Accelerator& opaque_pass, RenderSettings settings,
                      const Progress& progress) {
   if (!settings.budget.has_a_limit()) settings.budget = default_budget(true);
-  if (scene.scene().is_veiled()) return render_veiled(scene, opaque_pass, settings, progress);
+  if (scene.scene().has_camera_media()) return render_with_media(scene, opaque_pass, settings, progress);
   return DirectRender(scene, opaque_pass, settings, progress).run();
 }
 
@@ -197,4 +221,4 @@ double meter_ev100(const DeviceScene& scene, const Accelerator& opaque_pass) {
   return meter_ev100(sampling.finish().image);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

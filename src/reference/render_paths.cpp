@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "reference/light_sum.h"
-#include "reference/path.h"
 #include "reference/render.h"
 #include "reference/sampling.h"
-#include "reference/world_storage.h"
+#include "transport/path.h"
+#include "transport/world_storage.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 bool has_sharp_caustics(const Scene& scene, int max_bounces) {
   constexpr float kSharp = 0.1f;
@@ -55,4 +55,4 @@ Render render_paths(const DeviceScene& scene, RenderSettings settings, const Pro
   return sampling.finish();
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

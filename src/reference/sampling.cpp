@@ -4,7 +4,7 @@
 
 #include "reference/batch_plan.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 struct ToldToStop : std::exception {};
@@ -44,13 +44,13 @@ void Sampling::transfer(StateStream& state) {
 
 void Sampling::run(const std::function<void()>& work, StateTransfer own_state) {
   own_state_ = std::move(own_state);
-  if (settings_.minder != nullptr) settings_.minder->restore(std::bind_front(&Sampling::transfer, this));
+  if (settings_.monitor != nullptr) settings_.monitor->restore(std::bind_front(&Sampling::transfer, this));
   try {
     work();
   } catch (const ToldToStop&) {
     was_stopped_ = true;
     settings_.budget = {.samples_per_pixel = 1};
-    settings_.minder = nullptr;
+    settings_.monitor = nullptr;
     for (Part& part : parts_)
       part.is_planned = part.is_planned && (part.batch_count() > 0 || part.samples_per_batch() == 1);
     work();
@@ -79,13 +79,13 @@ void Sampling::add_batch(Part& part, Stream stream, double expected_batches) {
   const Device& device = scene_->device();
   const int tile_count = Tiling(size_).tile_count();
   const double least_tiles = (device.is_cuda() ? 4096.0 : 4.0 * thread_count()) * settings_.shard.count;
-  const auto aim_for = [&](double tiles) {
+  const auto set_launch_size = [&](double tiles) {
     part.tiles_per_launch = static_cast<int>(min(max(tiles, least_tiles), static_cast<double>(tile_count)));
   };
-  if (part.tiles_per_launch == 0) aim_for(64 * least_tiles / part.samples_per_batch());
+  if (part.tiles_per_launch == 0) set_launch_size(64 * least_tiles / part.samples_per_batch());
 
   for (const int batch = part.batch_count(); part.batch_count() == batch;) {
-    if (settings_.minder != nullptr && settings_.minder->should_stop(std::bind_front(&Sampling::transfer, this)))
+    if (settings_.monitor != nullptr && settings_.monitor->should_stop(std::bind_front(&Sampling::transfer, this)))
       throw ToldToStop();
     const FilmView& film = part.film.view();
     progress_(part.is_planned ? task_ : "Planning",
@@ -99,7 +99,7 @@ void Sampling::add_batch(Part& part, Stream stream, double expected_batches) {
     part.film.advance(tiles);
     part.seconds += clock.seconds();
     // The next tiles may be far harder than an empty sky was.
-    aim_for(min(tiles / max(clock.seconds(), 1e-6), 2.0 * part.tiles_per_launch));
+    set_launch_size(min(tiles / max(clock.seconds(), 1e-6), 2.0 * part.tiles_per_launch));
   }
 }
 
@@ -227,4 +227,4 @@ Render Sampling::finish(std::span<const float> work_by_tile) const {
   return render;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,11 +4,11 @@
 
 #include <deque>
 
-#include "device/film.h"
-#include "reference/batch_job.h"
 #include "reference/render.h"
+#include "transport/batch_job.h"
+#include "transport/film.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // A part of the image's light that has its own kernel and its own count of samples.
 struct Part {
@@ -87,4 +87,4 @@ class Sampling {
   bool was_stopped_ = false;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

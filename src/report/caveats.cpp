@@ -6,7 +6,7 @@
 
 #include "report/wording.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 bool has_doubt(const Report& report, const char* doubt) {
@@ -17,7 +17,7 @@ std::string scale_sentence(const Report& suspect, double scale_so_far) {
   const double scale = suspect["scale"];
   const std::string cause = suspect["cause"];
   return fmt::format(
-      "The test is {} by nearly the same factor everywhere, so the likely cause is {}{}; try --scale {:.6g}.",
+      "The test is {} by nearly the same factor everywhere, so the likely cause is {}{}; try a scale of {:.6g}.",
       scale > 1 ? "darker" : "brighter", cause.empty() ? "its exposure or its units" : "a scale of ", cause,
       scale * scale_so_far);
 }
@@ -34,8 +34,9 @@ std::string frames_sentence(const Report& frames) {
     }
   }
   const auto [low, high] = std::ranges::minmax(biases);
-  return fmt::format("Over the frames, the total light is off by {} to {}{}.", signed_percent(low), signed_percent(high),
-                     ghosts == 0 ? "" : fmt::format(", and {} of them show light where the reference has none", ghosts));
+  return fmt::format(
+      "Over the frames, the total light is off by {} to {}{}.", signed_percent(low), signed_percent(high),
+      ghosts == 0 ? "" : fmt::format(", and {} of them show light where the reference has none", ghosts));
 }
 
 }  // namespace
@@ -92,4 +93,4 @@ std::vector<std::string> later_caveats(const Report& report) {
   return sentences;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "report/report.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // These sentences open the verdict, since they say that its figures are not of what the reader takes them to be.
 std::vector<std::string> opening_caveats(const Report& report);
@@ -11,4 +11,4 @@ std::vector<std::string> opening_caveats(const Report& report);
 // These follow the headline, and qualify it.
 std::vector<std::string> later_caveats(const Report& report);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 std::vector<Rgb> from_hex(std::initializer_list<uint32_t> codes) {
@@ -49,4 +49,4 @@ Image ColorScale::paint(Int2 size, std::span<const float> values) const {
   return image;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "core/image.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct ColorScale {
   std::vector<Rgb> stops;  // sRGB, evenly spaced
@@ -16,4 +16,4 @@ struct ColorScale {
   Image paint(Int2 size, std::span<const float> values) const;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

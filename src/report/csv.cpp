@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 std::string csv_cell(const Report& cell) {
@@ -26,4 +26,4 @@ std::string csv_row(const std::vector<Report>& cells) {
   return fmt::format("{}\n", fmt::join(texts, ","));
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,10 +3,10 @@
 
 #include "report/report.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Each cell is text, a number, a truth value or null. Text that a spreadsheet would run as a formula gets an
 // apostrophe in front.
 std::string csv_row(const std::vector<Report>& cells);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -7,7 +7,7 @@
 
 #include "core/parallel.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Red and blue are stored as differences from green. Each code is predicted by the mean of those to its left and above,
 // and the residuals' low bytes all come before their high ones, which are nearly all zero.
@@ -45,4 +45,4 @@ std::string pack_planes(Int2 size, std::span<const std::span<const float>> plane
   return OIIO::Strutil::base64_encode({deflated.data(), deflated.size()});
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -7,7 +7,7 @@
 
 #include "core/vector.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // A value is stored as the whole number nearest asinh(value / floor) / step: to a relative half step, or to that much
 // of the floor where it is smaller.
@@ -19,4 +19,4 @@ struct Quantiser {
 // One plane, or three for a colour; as Base64.
 std::string pack_planes(Int2 size, std::span<const std::span<const float>> planes, Quantiser quantiser);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -7,7 +7,7 @@
 #include "report/color_map.h"
 #include "report/packed_planes.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 namespace embedded {
 std::string_view frame_html();
@@ -146,4 +146,4 @@ std::string sweep_page(const Report& report) {
   return assemble("sweep", sweep_html(), {elements_js(), charts_js(), sweep_js()}, {{"report", report}});
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

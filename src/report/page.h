@@ -4,7 +4,7 @@
 #include "analysis/ledger.h"
 #include "report/report.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct PageContents {
   const Image& reference;
@@ -19,4 +19,4 @@ std::string report_page(const Report& report, const PageContents& contents);
 std::string sweep_page(const Report& report);
 std::string side_by_side_page(const Report& report, const Report& pictures);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

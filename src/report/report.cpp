@@ -1,9 +1,9 @@
 #include "report/report.h"
 
 #include "analysis/significance.h"
-#include "core/version.h"
+#include "lightproof/process.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 void add_rms(Report& report, const std::string& key, const std::optional<RmsError>& error) {
@@ -58,7 +58,8 @@ Report to_report(const ErrorStatistics& errors) {
 
 Report to_report(const Outcome& outcome) {
   Report report = to_report(outcome.errors);
-  for (const char* key : {"rel_bias_interval", "rel_noise_interval", "typical_bias_interval", "typical_bias_p95_interval"})
+  for (const char* key :
+       {"rel_bias_interval", "rel_noise_interval", "typical_bias_interval", "typical_bias_p95_interval"})
     report.erase(key);
   report.update({{"flip", outcome.flip},
                  {"visible_share", outcome.visible_share},
@@ -92,7 +93,7 @@ Report to_report(const OverTime& over_time) {
 
 Report make_report(const Comparison& comparison, Int2 size) {
   Report report{{"format_version", kReportFormatVersion},
-                {"program_version", program_version()},
+                {"program_version", version()},
                 {"verdict", ""},
                 {"warnings", Report::array()},
                 {"size", {size.x, size.y}},
@@ -126,4 +127,4 @@ std::string report_text(const Report& report) {
   return report.dump(2, ' ', false, Report::error_handler_t::replace) + '\n';
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -8,7 +8,7 @@
 #include "analysis/experiment.h"
 #include "analysis/timeline.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline constexpr int kReportFormatVersion = 2;
 
@@ -32,4 +32,4 @@ Report to_report(const std::optional<T>& value) {
 
 std::string report_text(const Report& report);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

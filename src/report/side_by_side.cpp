@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
-#include "io/image_file.h"
+#include "io/images/image_file.h"
 #include "report/caveats.h"
 #include "report/color_map.h"
 #include "report/wording.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 std::string jpeg_uri(const Image& display) {
@@ -93,4 +93,4 @@ std::vector<std::string> side_by_side_summary(const Report& report) {
   return lines;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 #include "analysis/study.h"
 #include "report/report.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 class SideBySide {
  public:
@@ -27,4 +27,4 @@ class SideBySide {
 
 std::vector<std::string> side_by_side_summary(const Report& report);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

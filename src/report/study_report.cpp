@@ -5,7 +5,7 @@
 
 #include "report/csv.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // The JSON and the page list the worst by each measure, and the CSV lists all.
@@ -102,8 +102,8 @@ void add_study(const Study& study, const Scene& scene, Report& report) {
   for (const StageTime& time : study.simulation.stage_times) report["stage_ms"][time.stage] = time.milliseconds;
   report["rays"] = study.simulation.costs.all_rays();
   report["frame_ms"] = study.simulation.frame_ms();
-  report["per_pixel"] = study.simulation.costs.per_pixel;
-  report["per_frame"] = study.simulation.costs.per_frame;
+  report["per_pixel"] = study.simulation.costs.per_pixel();
+  report["per_frame"] = study.simulation.costs.per_frame();
 }
 
 std::string lights_csv(const Study& study, const Scene& scene) {
@@ -120,4 +120,4 @@ std::string lights_csv(const Study& study, const Scene& scene) {
   return text;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 #include "analysis/study.h"
 #include "report/report.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // The ledger, the lights that matter most, the advice, the errors over time, and the costs.
 void add_study(const Study& study, const Scene& scene, Report& report);
@@ -12,4 +12,4 @@ void add_study(const Study& study, const Scene& scene, Report& report);
 // Every light.
 std::string lights_csv(const Study& study, const Scene& scene);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

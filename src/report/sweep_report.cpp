@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "core/version.h"
+#include "lightproof/process.h"
 #include "report/csv.h"
 #include "report/wording.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 std::string figures_of(const Report& point, const std::string& objective) {
@@ -25,7 +25,7 @@ Report make_sweep_report(const SweepPlan& plan, std::span<const SweepPoint> poin
                          const std::vector<std::string>& fixed) {
   const std::optional<size_t> best = best_point(plan, points);
   Report report{{"format_version", kReportFormatVersion},
-                {"program_version", program_version()},
+                {"program_version", version()},
                 {"objective", plan.objective->name},
                 {"budget", Report::object()},
                 {"grid_size", plan.grid_size()},
@@ -107,4 +107,4 @@ std::string sweep_summary(const Report& report) {
                             figures_of(points[report["best"].get<size_t>()], report["objective"]), sweep_ini(report));
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 #include "analysis/sweep.h"
 #include "report/report.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // `fixed` holds the user's changes from the default preset, each NAME=VALUE; the best point's settings include them.
 Report make_sweep_report(const SweepPlan& plan, std::span<const SweepPoint> points,
@@ -15,4 +15,4 @@ std::string sweep_csv(const Report& report);
 std::string sweep_ini(const Report& report);
 std::string sweep_summary(const Report& report);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

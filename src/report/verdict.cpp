@@ -7,7 +7,7 @@
 #include "report/caveats.h"
 #include "report/wording.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 bool is_sure(const Report& estimate) { return estimate["low"] > 0 || estimate["high"] < 0; }
@@ -23,10 +23,12 @@ double value_of(const Report& estimate) { return estimate["value"]; }
 std::string energy_sentence(const Report& energy) {
   const double low = energy["low"];
   const double high = energy["high"];
-  if (is_sure(energy)) return fmt::format("{} overall (±{}).", too_much(value_of(energy)), percent(high - value_of(energy)));
-  if (max(-low, high) < 0.1) return fmt::format("No bias in total light can be seen, to within {}.", percent(max(-low, high)));
-  return fmt::format("These images cannot tell the bias in total light, which lies between {} and {}.", signed_percent(low),
-                     signed_percent(high));
+  if (is_sure(energy))
+    return fmt::format("{} overall (±{}).", too_much(value_of(energy)), percent(high - value_of(energy)));
+  if (max(-low, high) < 0.1)
+    return fmt::format("No bias in total light can be seen, to within {}.", percent(max(-low, high)));
+  return fmt::format("These images cannot tell the bias in total light, which lies between {} and {}.",
+                     signed_percent(low), signed_percent(high));
 }
 
 // Below a twentieth of a point, digits would be those of the runs' noise.
@@ -55,9 +57,10 @@ std::string pixel_sentence(const Report& report) {
     const bool is_hidden_by_noise = range["low"] == 0 && range["high"] > 0.005;
     return is_hidden_by_noise ? "under " + coarse_percent(range["high"]) : coarse_percent(report[key]);
   };
-  return fmt::format("The typical lit pixel has a bias of {} and noise of {}; for the worst twentieth they are {} and {}.",
-                     bias("typical_bias"), coarse_percent(report["typical_noise"]), bias("typical_bias_p95"),
-                     coarse_percent(report["typical_noise_p95"]));
+  return fmt::format(
+      "The typical lit pixel has a bias of {} and noise of {}; for the worst twentieth they are {} and {}.",
+      bias("typical_bias"), coarse_percent(report["typical_noise"]), bias("typical_bias_p95"),
+      coarse_percent(report["typical_noise_p95"]));
 }
 
 std::string few_pixels_sentence(const Report& few) {
@@ -76,8 +79,9 @@ std::string causes_sentence(const std::vector<Report>& entries) {
     std::vector<std::string> parts;
     for (const Report& entry : entries) {
       if (sign * value_of(entry) <= 0) continue;
-      parts.push_back(fmt::format("{}{} {} {}", points(value_of(entry)), parts.empty() ? fmt::format(" points are {}", verb) : "",
-                                  word, entry["title"].get<std::string>()));
+      parts.push_back(fmt::format("{}{} {} {}", points(value_of(entry)),
+                                  parts.empty() ? fmt::format(" points are {}", verb) : "", word,
+                                  entry["title"].get<std::string>()));
     }
     if (!parts.empty()) clauses.push_back(fmt::to_string(fmt::join(parts, ", ")));
   }
@@ -251,4 +255,4 @@ std::vector<std::string> report_summary(const Report& report) {
   return lines;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

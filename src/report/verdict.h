@@ -3,7 +3,7 @@
 
 #include "report/report.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Fills in `findings`, a list of sentences with the headline first, and `verdict`, which is all of them.
 void add_verdict(Report& report);
@@ -11,4 +11,4 @@ void add_verdict(Report& report);
 // At most nine lines, for a terminal.
 std::vector<std::string> report_summary(const Report& report);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

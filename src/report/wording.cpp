@@ -4,7 +4,7 @@
 
 #include "core/math.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 std::string points(double share) {
   const double value = abs(100 * share);
@@ -13,4 +13,4 @@ std::string points(double share) {
   return fmt::format("{:.{}f}", value, decimals);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // The size of a share in hundredths, to two or three significant digits.
 std::string points(double share);
@@ -12,4 +12,4 @@ inline std::string signed_percent(double share) { return (share < 0 ? "-" : "+")
 // As in "3.1% too dark".
 inline std::string too_much(double bias) { return percent(bias) + (bias < 0 ? " too dark" : " too bright"); }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 KeyValue weighted_sum(const KeyValue& a, double a_weight, const KeyValue& b, double b_weight) {
@@ -89,4 +89,4 @@ KeyValue aim(const Double3& direction, const Double3& up) {
   return weighted_sum(q, rsqrt(inner_product(q, q)), q, 0);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 
 #include "core/geometry.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // A number, a vector or a quaternion (x, y, z, w).
 using KeyValue = std::array<double, 4>;
@@ -45,4 +45,4 @@ struct Node {
 // The quaternion that turns -z to `direction`, and +y as near to `up` as it can.
 KeyValue aim(const Double3& direction, const Double3& up);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

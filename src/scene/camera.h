@@ -3,7 +3,7 @@
 
 #include "core/geometry.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Raster positions are in pixels from the top left corner; the first pixel's centre is (0.5, 0.5).
 // View space has x to the right, y up, and z the depth in front of the camera.
@@ -21,7 +21,7 @@ struct Camera {
 
   // It falls with depth, and changes evenly along the image of a line.
   template <class Real>
-  LP_HD Real nearness(Real depth) const {
+  LP_HD Real reversed_z(Real depth) const {
     return orthographic ? -depth : 1.0f / depth;
   }
 
@@ -64,4 +64,4 @@ LP_HD Float2 pixel_centre(Int2 pixel) {
   return {static_cast<float>(pixel.x) + 0.5f, static_cast<float>(pixel.y) + 0.5f};
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

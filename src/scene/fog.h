@@ -3,7 +3,7 @@
 
 #include "core/color.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct Fog {
   float extinction_per_m = 0;
@@ -25,4 +25,4 @@ struct Fog {
   }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "core/color.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // A spot is any of the first three with a cone.
 enum class LightShape : uint8_t { kPoint, kSphere, kTube, kRect, kDirectional };
@@ -74,4 +74,4 @@ struct Sky {
   int group = kNone;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,7 +5,7 @@
 
 #include "scene/texture.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // What a texture multiplies.
 enum class Slot : uint8_t {
@@ -72,8 +72,8 @@ struct Material {
   }
 
   // Whether a ray can cross it without turning.
-  LP_HD bool is_sheer() const { return alpha_mode == AlphaMode::kBlend || (transmission > 0 && !refracts); }
+  LP_HD bool is_transparent() const { return alpha_mode == AlphaMode::kBlend || (transmission > 0 && !refracts); }
   LP_HD bool is_layered() const { return coat > 0 || subsurface > 0; }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "scene/scene_view.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // A triangle in render space.
 template <class Real = float>
@@ -149,4 +149,4 @@ LP_OUTLINE bool stops_ray(const SceneView& scene, const Hit& hit, Cutout rule) {
   return (ignored ? 1 : point.coverage()) * (1 - point.glass()) >= 0.5f;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,6 +1,6 @@
 #include "scene/pose.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // Right, up and forward, rid of the node's scale, shear and mirroring.
@@ -137,4 +137,4 @@ void add_framing_camera(Scene& scene) {
   scene.cameras.push_back(camera);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

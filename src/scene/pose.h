@@ -7,7 +7,7 @@
 #include "scene/camera.h"
 #include "scene/scene.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct Pose {
   Camera camera;
@@ -38,4 +38,4 @@ Box<double> world_bounds(const Scene& scene);
 // Gives the scene a camera that sees all of it.
 void add_framing_camera(Scene& scene);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,6 +1,6 @@
 #include "scene/resample.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // Calls `visit(old index, its share)` for the old texels under new texel `index`, along one axis.
@@ -27,4 +27,4 @@ Texture resampled(const Texture& source, Int2 size) {
   return result;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 namespace {
 
@@ -46,4 +46,4 @@ bool Scene::changes_between(double start_s, double end_s) const {
   return changes;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -11,7 +11,7 @@
 #include "scene/fog.h"
 #include "scene/material.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 using Triangle = std::array<uint32_t, 3>;
 
@@ -62,6 +62,8 @@ struct SceneCamera {
 };
 
 struct Scene {
+  std::string name;         // Reports call the scene by this.
+  std::string source_hash;  // A scene that was built in memory has this in place of a scene file.
   std::vector<Mesh> meshes;
   std::vector<Texture> textures;
   std::vector<Material> materials;
@@ -87,7 +89,7 @@ struct Scene {
   bool is_translucent(const Instance& instance) const {
     return has_translucency && materials[instance.material].alpha_mode == AlphaMode::kBlend;
   }
-  bool is_veiled() const { return fog.extinction_per_m > 0 || has_translucency; }
+  bool has_camera_media() const { return fog.extinction_per_m > 0 || has_translucency; }
   bool has_emissive_meshes() const;
   size_t triangle_count() const;
   // The time of the last keyframe.
@@ -110,4 +112,4 @@ inline constexpr int kMaxInstances = 4'000'000;
 inline constexpr int kMaxLightGroups = 32;
 inline constexpr int kMaxNesting = 256;
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

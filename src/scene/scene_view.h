@@ -5,7 +5,7 @@
 #include "scene/fog.h"
 #include "scene/material.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // A ray's meeting with a triangle.
 struct Hit {
@@ -62,4 +62,4 @@ struct SceneView {
   float fog_depth_m = 0;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,6 +1,6 @@
 #include "scene/shapes.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 constexpr int kSegments = 64;
@@ -78,4 +78,4 @@ Mesh make_cylinder() {
   return mesh;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,11 +3,11 @@
 
 #include "scene/scene.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 Mesh make_plane();  // faces +y; the top of a texture is towards -z
 Mesh make_box();
 Mesh make_sphere();
 Mesh make_cylinder();  // about the y axis, with caps
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "scene/light.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 enum class Wrap : uint8_t { kRepeat, kClamp, kMirror };
 
@@ -63,8 +63,7 @@ inline void prefetch_texture(const TextureView& texture, Float2 uv, TextureFilte
   for (const float half : {-0.5f, 0.5f}) {
     const size_t index =
         static_cast<size_t>(clamp(static_cast<int>(y + half), 0, texture.size.y - 1)) * texture.size.x + x;
-    __builtin_prefetch(texture.floats != nullptr ? static_cast<const void*>(texture.floats + index)
-                                                 : texture.bytes + index);
+    LP_PREFETCH(texture.floats != nullptr ? static_cast<const void*>(texture.floats + index) : texture.bytes + index);
   }
 }
 
@@ -79,4 +78,4 @@ LP_HD Float3 lat_long_direction(Float2 uv) {
   return {polar.sin * azimuth.sin, polar.cos, -polar.sin * azimuth.cos};
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -7,7 +7,7 @@
 #include "shading/microfacet.h"
 #include "shading/surface.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline constexpr float kCoatF0 = 0.04f;
 
@@ -184,4 +184,4 @@ class Bsdf {
   Real inverse_peak_albedo_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,22 +1,22 @@
 // An unbiased estimate of what one light sends to the viewer by way of one surface.
 #pragma once
 
-#include "core/team.h"
+#include "core/subgroup.h"
 #include "shading/bsdf.h"
 #include "shading/light_source.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // A direction drawn from the specular lobe. Lights block nothing, so one such direction serves all of them.
 template <class Real>
-struct GlossyProbe {
+struct GlossySample {
   Vec3<Real> direction;
   Vec3<Real> value;  // of the specular lobe
   Real pdf = 0;
 };
 
 template <class Real>
-LP_HD GlossyProbe<Real> draw_glossy_probe(const Bsdf<Real>& bsdf, Vec2<Real> u, Real u_lobe) {
+LP_HD GlossySample<Real> sample_glossy_lobe(const Bsdf<Real>& bsdf, Vec2<Real> u, Real u_lobe) {
   const Mask<Real> glossy = bsdf.specular_importance() > 0.0f;
   if (!any(glossy)) return {};
   const Vec3<Real> direction = select(glossy, bsdf.sample_specular(u, u_lobe), Vec3<Real>());
@@ -34,8 +34,8 @@ struct LightDraw {
   Real casts_shadows = 0;
 };
 
-// Lights without extent use neither `u` nor the probe. `kIsPoint` promises such a light, and leaves out the code for
-// others.
+// Lights without extent use neither `u` nor the glossy_sample. `kIsPoint` promises such a light, and leaves out the
+// code for others.
 template <bool kIsPoint = false, class Real>
 LP_HD LightDraw<Real> draw_from_light(const SceneView& scene, const Light& light, const Vec3<Real>& point,
                                       const Vec3<Real>& probe_direction, const Vec3<Real>& u, Mask<Real> active) {
@@ -51,12 +51,13 @@ LP_HD LightDraw<Real> draw_from_light(const SceneView& scene, const Light& light
           light.casts_shadows ? 1.0f : 0.0f};
 }
 
-// The specular lobe combines the light's sample with the probe by the power heuristic. `shadow(ray, mask)` gives the
-// share of light that gets along each ray. With `kTogether`, either all of a team's lanes call it, or none does.
+// The specular lobe combines the light's sample with the glossy_sample by the power heuristic. `shadow(ray, mask)`
+// gives the share of light that gets along each ray. With `kTogether`, either all of a subgroup's lanes call it, or
+// none does.
 template <bool kTogether = false, class Real, class Shadow>
-LP_HD Lobes<Real> shade_draw(const LightDraw<Real>& draw, const Bsdf<Real>& bsdf, const GlossyProbe<Real>& probe,
-                             Shadow shadow) {
-  const auto some = [](Mask<Real> mask) { return kTogether ? team_bits(mask) != 0 : any(mask); };
+LP_HD Lobes<Real> shade_draw(const LightDraw<Real>& draw, const Bsdf<Real>& bsdf,
+                             const GlossySample<Real>& glossy_sample, Shadow shadow) {
+  const auto some = [](Mask<Real> mask) { return kTogether ? subgroup_ballot(mask) != 0 : any(mask); };
   if (!some(max_component(draw.intensity) > 0.0f)) return {};
   const LightSample<Real>& own = draw.samples.own;
   const Scattering<Real> scattering = bsdf.evaluate(own.direction);
@@ -65,7 +66,7 @@ LP_HD Lobes<Real> shade_draw(const LightDraw<Real>& draw, const Bsdf<Real>& bsdf
   LightSample<Real> sample = own;
   Lobes<Real> result;
   // One loop for both rays keeps one copy of the traversal in a kernel.
-  for (bool is_probe = false;; is_probe = true) {
+  for (bool is_glossy = false;; is_glossy = true) {
     const Lobes<Real> unshadowed =
         Lobes<Real>{response.diffuse * draw.diffuse_scale, response.specular * draw.specular_scale} *
         (sample.weight * draw.intensity);
@@ -77,19 +78,19 @@ LP_HD Lobes<Real> shade_draw(const LightDraw<Real>& draw, const Bsdf<Real>& bsdf
           select(traced, shadow(bsdf.surface.shadow_ray(sample.direction, sample.distance_m, draw.mounting), traced),
                  arriving);
     result += select(lit, unshadowed * arriving, Lobes<Real>{});
-    sample = draw.samples.probe;
-    if (is_probe || !some(probe.pdf * max_component(sample.weight) > 0.0f)) return result;
-    const Real ratio = probe.pdf * sample.inverse_pdf;
-    response = {{}, probe.value * (ratio * power_heuristic(ratio))};
+    sample = draw.samples.glossy_sample;
+    if (is_glossy || !some(glossy_sample.pdf * max_component(sample.weight) > 0.0f)) return result;
+    const Real ratio = glossy_sample.pdf * sample.inverse_pdf;
+    response = {{}, glossy_sample.value * (ratio * power_heuristic(ratio))};
   }
 }
 
 template <class Real, class Shadow>
 LP_HD Lobes<Real> estimate_light(const SceneView& scene, const Light& light, const Bsdf<Real>& bsdf,
-                                 const GlossyProbe<Real>& probe, const Vec3<Real>& u, Mask<Real> active,
+                                 const GlossySample<Real>& glossy_sample, const Vec3<Real>& u, Mask<Real> active,
                                  Shadow shadow) {
-  return shade_draw(draw_from_light(scene, light, bsdf.surface.position, probe.direction, u, active), bsdf, probe,
-                    shadow);
+  return shade_draw(draw_from_light(scene, light, bsdf.surface.position, glossy_sample.direction, u, active), bsdf,
+                    glossy_sample, shadow);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -8,7 +8,7 @@
 #include "shading/profile.h"
 #include "shading/surface.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Directional lights are this far away: beyond any scene, yet safe to multiply.
 inline constexpr float kFarAwayM = 1e15f;
@@ -116,4 +116,4 @@ LP_HD Lobes<Real> apply_lobe_scales(const Light& light, const Lobes<Real>& lobes
   return {lobes.diffuse * light.diffuse_scale, lobes.specular * light.specular_scale};
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "shading/light_source.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Fog is on lighting channel 0.
 LP_HD bool may_light_air(const Light& light, const Float3& point) {
@@ -23,4 +23,4 @@ LP_HD Ray<float> shadow_ray_from_air(const Light& light, const Float3& point, co
   return Surface<float>{.position = point}.shadow_ray(sample.direction, sample.distance_m, light.mounting);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "core/vector.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 template <class Real>
 struct LightSample {
@@ -15,4 +15,4 @@ struct LightSample {
   Real inverse_pdf = 0;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,12 +4,12 @@
 #include "shading/rect_source.h"
 #include "shading/round_source.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 template <class Real>
 struct SourceSamples {
-  LightSample<Real> own;    // drawn by the source, evenly over its solid angle
-  LightSample<Real> probe;  // along the direction that the caller drew by other means, if it gave one
+  LightSample<Real> own;            // drawn by the source, evenly over its solid angle
+  LightSample<Real> glossy_sample;  // along the direction that the caller drew by other means, if it gave one
 };
 
 // Of a light without extent.
@@ -22,14 +22,14 @@ LP_HD SourceSamples<Real> sample_point(const LightOffset<Real>& offset) {
 template <class Real>
 LP_HD SourceSamples<Real> sample_source(const SceneView& scene, const Light& light, const Vec3<Real>& point,
                                         const LightOffset<Real>& offset, const Vec3<Real>& u, Mask<Real> active,
-                                        const Vec3<Real>* probe = nullptr) {
+                                        const Vec3<Real>* glossy_sample = nullptr) {
   if (light.is_delta()) return sample_point(offset);
   const auto draw = [&](const auto& source) {
     return SourceSamples<Real>{source.sample({u.x, u.y}),
-                               probe != nullptr ? source.along(*probe) : LightSample<Real>{}};
+                               glossy_sample != nullptr ? source.along(*glossy_sample) : LightSample<Real>{}};
   };
   if (light.shape == LightShape::kRect) return draw(RectSource<Real>(scene, light, point, active));
   return draw(RoundSource<Real>(light, point, offset, u.z));
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

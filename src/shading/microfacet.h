@@ -3,7 +3,7 @@
 
 #include "core/warp.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Schlick 1994.
 template <class Real>
@@ -101,4 +101,4 @@ LP_HD Real grazing_reflectance_bound(Real cosine, Real alpha) {
   return min(schlick_weight(cosine) + 0.008f, 1.0f / (1.0f + 10.0f * alpha));
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

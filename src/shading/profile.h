@@ -6,7 +6,7 @@
 
 #include "core/vector.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // As numbered in LM-63.
 enum class Photometry : uint8_t { kTypeC = 1, kTypeB = 2, kTypeA = 3 };
@@ -45,4 +45,4 @@ LP_OUTLINE float evaluate_profile(const float* table, const Float3& direction) {
   return mix(mix(value[0], value[1], down), mix(value[rows], value[rows + 1], down), across);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 #include "shading/light_emission.h"
 #include "shading/light_sample.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // The part of a rect that a point can see, measured along the light's right and up from the point's foot on its plane.
 template <class Real>
@@ -142,4 +142,4 @@ class RectSource {
   Real solid_angle_ = 0;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,7 +5,7 @@
 #include "shading/light_emission.h"
 #include "shading/light_sample.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // The line through a tube, as seen from a point.
 template <class Real>
@@ -89,4 +89,4 @@ class RoundSource {
   Real weight_ = 0;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

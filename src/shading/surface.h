@@ -4,7 +4,7 @@
 #include "core/color.h"
 #include "core/geometry.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // No lobe is sharper than this, so that a point light always leaves a highlight and every density is finite.
 inline constexpr float kMinRoughness = 0.03f;
@@ -63,4 +63,4 @@ struct Surface {
   }
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

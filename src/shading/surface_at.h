@@ -5,7 +5,7 @@
 #include "shading/microfacet.h"
 #include "shading/surface.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 template <class Real>
 struct SurfacePoint {
@@ -179,7 +179,7 @@ struct Crossing {
   Ray<float> onward;  // from just beyond the surface
 };
 
-LP_OUTLINE Crossing cross_sheer(const SceneView& scene, const Hit& hit, const Ray<float>& ray) {
+LP_OUTLINE Crossing cross_transparent(const SceneView& scene, const Hit& hit, const Ray<float>& ray) {
   const MeshPoint point(scene, hit);
   const PlacedTriangle triangle = place_triangle(point.instance, hit.triangle);
   const Float3 normal = triangle.normal();
@@ -202,4 +202,4 @@ LP_OUTLINE Crossing cross_sheer(const SceneView& scene, const Hit& hit, const Ra
   return crossing;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,7 +5,7 @@
 #include "core/random.h"
 #include "tables/tables.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 constexpr int kFramePixels = kBlueNoiseSide * kBlueNoiseSide;
@@ -55,4 +55,4 @@ std::vector<uint16_t> make_blue_noise() {
   return ranks;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,7 +5,7 @@
 #include "shading/surface.h"
 #include "tables/tables.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // The logarithms of the lobe's two widths, its skew, and how far it is turned from the mean direction, in widths.
@@ -115,4 +115,4 @@ std::vector<LtcEntry> fit_ltc_table() {
   return table;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

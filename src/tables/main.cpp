@@ -17,6 +17,6 @@ int write(const char* path, const std::vector<T>& values) {
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
-  return std::string_view(argv[1]) == "ltc" ? write(argv[2], lightproof::fit_ltc_table())
-                                            : write(argv[2], lightproof::make_blue_noise());
+  return std::string_view(argv[1]) == "ltc" ? write(argv[2], lightproof::internal::fit_ltc_table())
+                                            : write(argv[2], lightproof::internal::make_blue_noise());
 }

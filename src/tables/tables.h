@@ -3,11 +3,11 @@
 
 #include <vector>
 
-#include "realtime/table_layout.h"
+#include "shading/table_layout.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 std::vector<LtcEntry> fit_ltc_table();
 std::vector<uint16_t> make_blue_noise();
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

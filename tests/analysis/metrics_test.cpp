@@ -4,7 +4,7 @@
 #include "analysis/exposure.h"
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 Image painted(Int2 size, const std::function<Rgb(int x, int y)>& color) {
@@ -71,4 +71,4 @@ TEST(Exposure, AFitIgnoresALocalFaultAndFireflies) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 #include "core/run_average.h"
 #include "realtime/mirror.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // A flat grey image of luminance 2, times (1 + bias + noise). `shared_noise` is the same for all of its pixels.
@@ -182,7 +182,7 @@ TEST(Significance, SeldomFlagsAnUnbiasedEstimatorEvenOfRareBrightSamples) {
 TEST(Significance, SeldomFlagsTheUnbiasedMirror) {
   constexpr int kTrials = 20;
   const Scene scene = load_scene("scenes/effects/behind-wall.json", Int2{48, 27});
-  Mirror mirror(cpu(), scene, settings_from("unbiased"));
+  MegaLightsRig mirror(cpu(), scene, settings_from("unbiased"));
   const Image truth = render_direct(mirror.scene, mirror.opaque_pass, {}).image;
   int flagged = 0;
   for (int seed = 0; seed < kTrials; ++seed)
@@ -191,4 +191,4 @@ TEST(Significance, SeldomFlagsTheUnbiasedMirror) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,7 +5,7 @@
 
 #include "realtime/mirror.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 struct StudyRig {
@@ -122,7 +122,8 @@ TEST_P(Ledgers, RungsAgreeWithWholeRunsOfTheMirrorAtThoseSettings) {
     expected -= entry_of(study, cause).share.value;
     settings = settings.with_neutral(cause);
     const Estimate measured =
-        measure_errors(Signal(truth), Signal(Mirror(device(), scene, settings).run(2, 16, {}, 7).image)).energy_bias;
+        measure_errors(Signal(truth), Signal(MegaLightsRig(device(), scene, settings).run(2, 16, {}, 7).image))
+            .energy_bias;
     EXPECT_NEAR(measured.value, expected, 3 * (measured.high - measured.value) + 1e-3) << "without " << cause;
   }
   EXPECT_LT(entry_of(study, "weight_cap").share.high, -0.1);
@@ -262,4 +263,4 @@ TEST_P(Blame, LampsWithNoRangeAreGivenOneThatSavesWork) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

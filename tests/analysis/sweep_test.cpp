@@ -2,7 +2,7 @@
 
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // Error falls with the first two settings, which cost rays. The third is best at 3, and costs nothing.
@@ -56,4 +56,4 @@ TEST(Sweep, AnImpossibleBudgetHasNoBest) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -2,7 +2,7 @@
 
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 Signal signal_of(const std::function<double()>& value) {
@@ -71,4 +71,4 @@ TEST(Timeline, FlickerIsTheNoiseThatChangesAndNotTheBiasOrTheTruth) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

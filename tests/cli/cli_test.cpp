@@ -1,6 +1,6 @@
 #include "cli/program.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 TEST_F(Cli, StudyWritesItsFilesAndCompareReadsThemBack) {
@@ -121,4 +121,4 @@ TEST_F(Cli, ProbePrintsFates) {
 TEST_F(Cli, SettingsPageIsCurrent) { EXPECT_THAT(read_file("docs/settings.md"), HasSubstr(run("settings").out)); }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,6 +1,6 @@
 #include "cli/program.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 TEST_F(Cli, CompareRefusesWhatItCannotScore) {
@@ -134,4 +134,4 @@ TEST_F(Cli, SweepWritesSettingsThatReproduceItsBestPoint) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,12 +4,12 @@
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
-#include "io/image_file.h"
+#include "io/images/image_file.h"
+#include "io/images/read_image.h"
 #include "io/json_value.h"
-#include "io/read_image.h"
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 using testing::AllOf;
 using testing::HasSubstr;
@@ -44,4 +44,4 @@ class Cli : public testing::Test {
   TemporaryFolder folder;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,10 +1,10 @@
 #include "core/error.h"
 #include "core/random.h"
 #include "core/tiling.h"
-#include "reference/pixel_filter.h"
 #include "support.h"
+#include "transport/pixel_filter.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 TEST(Math, SinCosMatchesTheLibrary) {
@@ -105,4 +105,4 @@ TEST(Suggest, OffersTheNearestNameOrListsAll) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,7 +5,7 @@
 #include "device/obstacles.h"
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 GeometrySet everything(const DeviceScene& scene, Cutout cutout) {
@@ -130,4 +130,4 @@ TEST(Bvh, NoRayEscapesAClosedMeshThroughItsCornersOrEdges) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

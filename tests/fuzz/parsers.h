@@ -3,13 +3,13 @@
 
 #include <map>
 
-#include "io/ies.h"
-#include "io/scene_file.h"
-#include "io/unreal_import.h"
+#include "io/ies/ies.h"
+#include "io/scene_json/scene_file.h"
+#include "io/unreal/unreal_import.h"
 #include "realtime/cvars.h"
-#include "realtime/megalights/settings.h"
+#include "realtime/methods/megalights/settings.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct Parser {
   Path sample;  // a good file
@@ -41,4 +41,4 @@ inline const std::map<std::string, Parser>& parsers() {
   return all;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

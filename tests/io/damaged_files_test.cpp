@@ -3,12 +3,12 @@
 
 #include "core/error.h"
 #include "fuzz/parsers.h"
-#include "io/image_file.h"
-#include "io/read_image.h"
+#include "io/images/image_file.h"
+#include "io/images/read_image.h"
 #include "io/scene_hash.h"
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 std::string damaged(std::string bytes, std::mt19937& random) {
@@ -113,4 +113,4 @@ TEST(OrdinaryFiles, GiveTheSameSceneHoweverTheyWereSaved) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

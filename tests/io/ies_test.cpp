@@ -1,4 +1,4 @@
-#include "io/ies.h"
+#include "io/ies/ies.h"
 
 #include <gmock/gmock.h>
 
@@ -6,7 +6,7 @@
 #include "shading/profile.h"
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 using testing::HasSubstr;
@@ -136,4 +136,4 @@ TEST(SharedData, EveryIesFileHasItsFlux) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "io/image_file.h"
+#include "io/images/image_file.h"
 #include "scene/pose.h"
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 using testing::Contains;
@@ -196,4 +196,4 @@ TEST(SharedData, EveryModelLoadsAndRendersFinitePixels) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 
-#include "io/image_file.h"
-#include "io/read_image.h"
+#include "io/images/image_file.h"
+#include "io/images/read_image.h"
 #include "io/scene_hash.h"
-#include "io/scene_lights.h"
+#include "io/scene_json/scene_lights.h"
 #include "scene/pose.h"
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 using testing::AllOf;
@@ -120,4 +120,4 @@ TEST(Textures, MissingAndTruncatedImagesAreErrors) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

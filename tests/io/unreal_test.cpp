@@ -2,11 +2,11 @@
 
 #include <boost/locale/encoding_utf.hpp>
 
-#include "io/unreal_import.h"
+#include "io/unreal/unreal_import.h"
 #include "scene/pose.h"
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 using testing::Contains;
@@ -128,4 +128,4 @@ TEST_F(Unreal, FaultsNameTheirLine) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "realtime/mirror.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 LP_ON_EACH_DEVICE(Clustered);
@@ -110,4 +110,4 @@ TEST_P(ShadowMapping, MarkFewerPagesWhereOnlySamplesDo) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

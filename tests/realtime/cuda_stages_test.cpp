@@ -1,16 +1,16 @@
 // CUDA against the CPU: whole images statistically, and each stage to rounding when both get the same input.
 #include <any>
 
-#include "realtime/deferred/spatial.h"
 #include "realtime/gbuffer.h"
-#include "realtime/megalights/classify.h"
-#include "realtime/megalights/resolve.h"
-#include "realtime/megalights/select.h"
-#include "realtime/megalights/shade.h"
-#include "realtime/megalights/trace.h"
+#include "realtime/methods/megalights/classify.h"
+#include "realtime/methods/megalights/resolve.h"
+#include "realtime/methods/megalights/select.h"
+#include "realtime/methods/megalights/shade.h"
+#include "realtime/methods/megalights/trace.h"
 #include "realtime/mirror.h"
+#include "realtime/stages/spatial.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 using namespace megalights;
@@ -53,14 +53,14 @@ class HostFrame {
     view.ltc = cpu_scene.ltc;
     view.noise.ranks = cpu_scene.noise.ranks;
 
-    view.pooled_directional = cpu_scene.pooled_directional;
+    view.sampled_directional = cpu_scene.sampled_directional;
     view.counters = nullptr;
     GBufferView& g = view.gbuffer;
     const size_t tiles = g.tiling.tile_count();
     copy(g.tiling.padded_count(), g.depth, g.instance, g.position, g.normal, g.face, g.diffuse, g.specular, g.layers,
          g.motion, g.previous_depth, view.shaded, view.previous, view.previous_state, view.accumulated, view.state,
          view.lit);
-    copy(g.tiling.pixel_count(), g.nearness, view.culled_nearness);
+    copy(g.tiling.pixel_count(), g.reversed_z, view.culled_reversed_z);
     copy(view.grid.cell_count(), view.grid.cells, view.grid.cell_kinds);
     const GridCell last = view.grid.cells[view.grid.cell_count() - 1];
     copy(last.first + last.count, view.grid.lights);
@@ -100,11 +100,11 @@ TEST(Cuda, EachStageAgreesToRounding) {
   if (gpu() == nullptr) GTEST_SKIP() << "no GPU";
   Scene scene = load_scene("scenes/light-zoo.json", Int2{320, 136});
   scene.nodes[scene.cameras[0].node].translation = {{0, 1}, {{0, 2.6, 8.5}, {1, 2.6, 8}}};
-  Mirror on_gpu(*gpu(), scene, settings_from("ue5.8"));
-  Mirror on_cpu(cpu(), scene, settings_from("ue5.8"));
+  MegaLightsRig on_gpu(*gpu(), scene, settings_from("ue5.8"));
+  MegaLightsRig on_cpu(cpu(), scene, settings_from("ue5.8"));
   std::array<GBuffer, 2> gbuffers{GBuffer(on_gpu.scene), GBuffer(on_cpu.scene)};
   for (size_t side = 0; side < 2; ++side) {
-    Mirror& mirror = side == 0 ? on_gpu : on_cpu;
+    MegaLightsRig& mirror = side == 0 ? on_gpu : on_cpu;
     StageTimer timer(mirror.scene.device());
     for (int frame = 0; frame < 5; ++frame) {
       mirror.scene.set_time(frame / 60.0);
@@ -157,8 +157,8 @@ TEST(Cuda, EachStageAgreesToRounding) {
 TEST(Cuda, MirrorImagesAgreeStatistically) {
   if (gpu() == nullptr) GTEST_SKIP() << "no GPU";
   const Scene scene = load_scene("scenes/night-street.json", Int2{192, 108});
-  const Simulation a = Mirror(*gpu(), scene, settings_from("ue5.8")).run(12, 48, {}, 1);
-  const Simulation b = Mirror(cpu(), scene, settings_from("ue5.8")).run(12, 48, {}, 2);
+  const Simulation a = MegaLightsRig(*gpu(), scene, settings_from("ue5.8")).run(12, 48, {}, 1);
+  const Simulation b = MegaLightsRig(cpu(), scene, settings_from("ue5.8")).run(12, 48, {}, 2);
   const Estimate difference =
       (uncertainty_of_mean(Signal(a.image).run_means) + uncertainty_of_mean(Signal(b.image).run_means))
           .scaled(2)
@@ -171,4 +171,4 @@ TEST(Cuda, MirrorImagesAgreeStatistically) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 
 #include "realtime/mirror.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 using testing::AllOf;
@@ -125,4 +125,4 @@ r.MegaLights.Spatial=0)"});
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -2,7 +2,7 @@
 #include "io/json_value.h"
 #include "realtime/mirror.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 LP_ON_EACH_DEVICE(Effects);
@@ -11,7 +11,7 @@ constexpr int kFrames = 16;
 constexpr double kEndS = (kFrames - 1) / 60.0;
 
 double measure(const Device& device, const Scene& scene, const Configuration& settings, const std::string& figure) {
-  Mirror mirror(device, scene, settings, kEndS);
+  MegaLightsRig mirror(device, scene, settings, kEndS);
   if (figure == "rays") return mirror.run(kFrames, 1).costs.per_pixel.at("rays");
   const ErrorStatistics errors =
       mirror.errors(render_direct(mirror.scene, mirror.opaque_pass, {{.target_error = 0.01}}).image, kFrames, 8);
@@ -54,4 +54,4 @@ TEST_P(Effects, SunkLightIsAlsoNoisyAndHiddenLightsAlsoCostRays) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

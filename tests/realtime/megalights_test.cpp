@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 
 #include "realtime/gbuffer.h"
-#include "realtime/megalights/classify.h"
-#include "realtime/megalights/reservoir.h"
-#include "realtime/megalights/select.h"
-#include "realtime/megalights/shade.h"
+#include "realtime/methods/megalights/classify.h"
+#include "realtime/methods/megalights/reservoir.h"
+#include "realtime/methods/megalights/select.h"
+#include "realtime/methods/megalights/shade.h"
 #include "realtime/mirror.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 using namespace megalights;
@@ -28,7 +28,7 @@ TEST_P(MegaLightsOn, UnbiasedPresetConvergesToTheReference) {
   for (const auto& settings :
        {settings_from("unbiased"), settings_from("unbiased", {"NumSamplesPerPixel=16", "DirectionalLights=1"}),
         settings_from("unbiased", {"NumSamplesPerPixel=1", "lightproof.MergeAreaLightRays=0"})}) {
-    const ErrorStatistics errors = Mirror(device(), scene, settings).errors(truth, 2, 1000);
+    const ErrorStatistics errors = MegaLightsRig(device(), scene, settings).errors(truth, 2, 1000);
     const double half_width = errors.energy_bias.high - errors.energy_bias.value;
     EXPECT_LT(abs(errors.energy_bias.value), 2 * half_width);
     EXPECT_LT(half_width, 0.004);
@@ -41,7 +41,7 @@ TEST_P(MegaLightsOn, UnbiasedPresetKeepsItsPrecisionAmongThousandsOfLights) {
       R"({"type": "point", "position": [-2, 3, -2], "intensity": 0.01, "array": {"count": [64, 1, 64], "step": [0.06, 0, 0.06]}})",
       R"({"shape": "plane", "material": "black", "position": [0, 2.9, 10.5], "scale": 20})"};
   const Scene scene = rig.scene();
-  const ErrorStatistics errors = Mirror(device(), scene, settings_from("unbiased", {"GuideByHistory=0"}))
+  const ErrorStatistics errors = MegaLightsRig(device(), scene, settings_from("unbiased", {"GuideByHistory=0"}))
                                      .errors(direct(device(), scene).image, 1, 200);
   EXPECT_NEAR(errors.energy_bias.value, 0, 0.006);
 }
@@ -52,7 +52,7 @@ TEST_P(MegaLightsOn, OnePointLightIsExactWithOneMergedRayAndFullConfidence) {
   const Image truth = direct(device(), scene).image;
   for (const auto& [mode, rays] :
        {std::pair{"DownsampleMode=0", 1.0}, {"DownsampleMode=1", 0.5}, {"DownsampleMode=2", 0.25}}) {
-    Mirror mirror(device(), scene, settings_from("ue5.8", {mode, "Temporal=0"}));
+    MegaLightsRig mirror(device(), scene, settings_from("ue5.8", {mode, "Temporal=0"}));
     const Simulation simulation = mirror.run(3, 1);
     EXPECT_EQ(simulation.costs.per_pixel.at("rays"), rays);
     for (size_t i = 0; i < truth.pixel_count(); ++i)
@@ -64,7 +64,8 @@ TEST_P(MegaLightsOn, OnePointLightIsExactWithOneMergedRayAndFullConfidence) {
 TEST_P(MegaLightsOn, ConfidenceIsOneOverTheNumberOfLightsAndSetsTheHistory) {
   for (const auto& [count, frames] : {std::pair{1, 2.0f}, {8, 12.0f}}) {
     const Scene scene = equal_lights(count).scene();
-    Mirror mirror(device(), scene, settings_from("ue5.8", {"GuideByHistory=0", "Temporal.NeighborhoodClampScale=100"}));
+    MegaLightsRig mirror(device(), scene,
+                         settings_from("ue5.8", {"GuideByHistory=0", "Temporal.NeighborhoodClampScale=100"}));
     mirror.run(20, 1);
     const HistoryState state = download(device(), mirror.method.frame().state, 1)[0];
     EXPECT_NEAR(state.confidence, 1.0 / count, 1e-3);
@@ -77,7 +78,7 @@ TEST_P(MegaLightsOn, CapDarkensManyLightsByItsClosedForm) {
   const Scene scene = equal_lights(400).scene();
   const Image truth = direct(device(), scene).image;
   const auto bias = [&](const char* cap) {
-    return Mirror(device(), scene, settings_from("unbiased", {"GuideByHistory=0", cap}))
+    return MegaLightsRig(device(), scene, settings_from("unbiased", {"GuideByHistory=0", cap}))
         .errors(truth, 1, 8)
         .energy_bias.value;
   };
@@ -90,7 +91,7 @@ TEST_P(MegaLightsOn, CullAndMinimumWeightEndALightWhereTheirFormulasSay) {
       .lights = R"({"type": "point", "position": [0, 1, 0], "intensity": 0.1})", .pixels = 32, .width_m = 12};
   const Scene scene = rig.scene();
   const auto expect_lit_where = [&](const Configuration& settings, const std::function<bool(double distance_m)>& lit) {
-    const Image image = Mirror(device(), scene, settings).run(1, 1).image;
+    const Image image = MegaLightsRig(device(), scene, settings).run(1, 1).image;
     for (size_t i = 0; i < image.pixel_count(); ++i)
       EXPECT_EQ(image.channel("G")[i] > 0, lit(length(rig.point(i) - Double3(0, 1, 0))));
   };
@@ -107,7 +108,7 @@ TEST_P(MegaLightsOn, GridOverflowDropsTheLastLightsAndWarns) {
       R"(, {"type": "point", "position": [0, 100, 0], "intensity": 1e6, "array": {"step": [0.001, 0, 0], "count": 32}})";
   const Scene scene = rig.scene();
   const Simulation simulation =
-      Mirror(device(), scene, settings_from("unbiased", {"r.Forward.MaxCulledLightsPerCell=1"})).run(1, 1);
+      MegaLightsRig(device(), scene, settings_from("unbiased", {"r.Forward.MaxCulledLightsPerCell=1"})).run(1, 1);
   EXPECT_NEAR(mean_luminance(simulation.image), 32 * 0.5 / kPiD, 0.01);
   ASSERT_EQ(simulation.costs.warnings.size(), 1);
   EXPECT_THAT(simulation.costs.warnings[0], HasSubstr("dropped 50.0%"));
@@ -123,7 +124,7 @@ TEST_P(MegaLightsOn, GuidingAndEachFilterLowerTheNoise) {
   const Scene scene = rig.scene();
   const Image truth = direct(device(), scene).image;
   const auto noise = [&](const std::vector<std::string>& changes) {
-    return noise_of(Mirror(device(), scene, settings_from("unbiased", changes)).errors(truth, 16, 6));
+    return noise_of(MegaLightsRig(device(), scene, settings_from("unbiased", changes)).errors(truth, 16, 6));
   };
   const double guided = noise({});
   EXPECT_LT(guided, 0.5 * noise({"GuideByHistory=0"}));
@@ -143,7 +144,7 @@ TEST_P(MegaLightsOn, ClosedFormsAreCloseForUnshadowedAreaLights) {
               .lights = "{" + light + R"(, "position": [0, 1.5, 0], "intensity": 20})", .floor = floor, .pixels = 32}
               .scene();
       const ErrorStatistics errors =
-          Mirror(device(), scene, settings_from("unbiased", {"lightproof.ExactLightModel=0"}))
+          MegaLightsRig(device(), scene, settings_from("unbiased", {"lightproof.ExactLightModel=0"}))
               .errors(direct(device(), scene, {512}).image, 1, 2);
       EXPECT_NEAR(errors.energy_bias.value, 0, tolerance) << light << floor;
       EXPECT_LT(noise_of(errors), 1e-5);
@@ -183,7 +184,7 @@ TEST(MegaLights, TileClassesChangeNoPixel) {
   Scene scene = load_scene("scenes/light-zoo.json", Int2{320, 136});
   for (SceneLight& light : scene.lights)
     light.light.inverse_range_squared = light.light.shape == LightShape::kRect ? 0.1f : 0;
-  Mirror mirror(cpu(), scene, settings_from("ue5.8", {"r.Forward.LightGridPixelSize=16"}));
+  MegaLightsRig mirror(cpu(), scene, settings_from("ue5.8", {"r.Forward.LightGridPixelSize=16"}));
   GBuffer gbuffer(mirror.scene);
   gbuffer.fill(mirror.opaque_pass.tracer(), false);
   StageTimer timer(cpu());
@@ -260,4 +261,4 @@ TEST(Settings, TakeUnrealsNamesAndRefuseWhatTheyCannotModel) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,20 +3,20 @@
 
 #include "analysis/comparison.h"
 #include "analysis/experiment.h"
-#include "realtime/megalights/megalights.h"
-#include "realtime/methods.h"
+#include "realtime/methods/megalights/megalights.h"
+#include "realtime/registry.h"
 #include "realtime/simulate.h"
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline Configuration settings_from(const std::string& preset, const std::vector<std::string>& assignments = {}) {
   return preset_for(methods().front(), preset).with(assignments);
 }
 
 // It keeps the method's buffers for a look afterwards.
-struct Mirror {
-  Mirror(const Device& device, const Scene& scene, const Configuration& settings, double time_s = 0)
+struct MegaLightsRig {
+  MegaLightsRig(const Device& device, const Scene& scene, const Configuration& settings, double time_s = 0)
       : time_s(time_s),
         scene(device, scene, time_s),
         opaque_pass(opaque_pass_accelerator(this->scene)),
@@ -105,4 +105,4 @@ std::vector<T> download(const Device& device, const T* values, size_t count) {
   return copy;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

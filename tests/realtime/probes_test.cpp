@@ -1,11 +1,11 @@
 #include <nlohmann/json.hpp>
 
 #include "io/files.h"
+#include "realtime/methods/probes/schedule.h"
+#include "realtime/methods/probes/voxel_scene.h"
 #include "realtime/mirror.h"
-#include "realtime/probes/schedule.h"
-#include "realtime/probes/voxel_scene.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 probes::Settings probe_settings(const std::vector<std::string>& assignments = {}) {
@@ -112,4 +112,4 @@ TEST_P(Probes, SettleSoonerWithTheFastResponse) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

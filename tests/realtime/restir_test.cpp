@@ -1,7 +1,7 @@
 #include "analysis/study.h"
 #include "realtime/mirror.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 LP_ON_EACH_DEVICE(Restir);
@@ -150,7 +150,7 @@ TEST_P(Restir, IndirectReuseIsUnbiasedOnMatteSurfaces) {
       0.04);
 }
 
-// Each rung must agree with a whole run of the method at that rung's settings.
+// Each step must agree with a whole run of the method at that step's settings.
 TEST_P(Restir, TheLedgerOfAnyMethodAddsUpFromItsRungs) {
   const Scene scene = pillars();
   const Render truth = direct(device(), scene);
@@ -172,4 +172,4 @@ TEST_P(Restir, TheLedgerOfAnyMethodAddsUpFromItsRungs) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

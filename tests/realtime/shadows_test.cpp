@@ -1,10 +1,10 @@
 // Shadows as a game gets them, motion, and the views into a frame.
 #include <gmock/gmock.h>
 
-#include "realtime/megalights/inspect.h"
+#include "realtime/methods/megalights/inspect.h"
 #include "realtime/mirror.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 using namespace megalights;
@@ -26,7 +26,7 @@ Scene sunlit_box(const std::string& box_keys, double scale = 1) {
 // The share of the truly shadowed pixels that the mirror leaves dark.
 double shadow_kept(const Device& device, const Scene& scene, const std::vector<std::string>& changes) {
   const Image truth = direct(device, scene).image;
-  const Image image = Mirror(device, scene, settings_from("ue5.8", changes)).run(1, 1).image;
+  const Image image = MegaLightsRig(device, scene, settings_from("ue5.8", changes)).run(1, 1).image;
   double shadowed = 0;
   double kept = 0;
   for (size_t i = 0; i < truth.pixel_count(); ++i) {
@@ -68,9 +68,10 @@ TEST_P(GameShadows, ScreenTracesDoNotShadowAPlaneWithItself) {
   const Scene scene = parse_scene(
       "test.json", R"({"size": [128, 96], "ev100": 0, "camera": {"position": [0, 0.5, 3], "look_at": [0, 0, 0]},
     "objects": [{"shape": "plane", "scale": 40, "rotation": [3, 0, 5]}], "lights": [{"type": "directional", "direction": [1, -0.02, 0.3], "intensity": 1}]})");
-  EXPECT_NEAR(
-      Mirror(device(), scene, settings_from("ue5.8")).errors(direct(device(), scene).image, 1, 2).energy_bias.value, 0,
-      1e-5);
+  EXPECT_NEAR(MegaLightsRig(device(), scene, settings_from("ue5.8"))
+                  .errors(direct(device(), scene).image, 1, 2)
+                  .energy_bias.value,
+              0, 1e-5);
 }
 
 TEST_P(GameShadows, SimplifiedProxyChangesOnlyTheMirrorAndShowsAsMismatch) {
@@ -84,8 +85,8 @@ TEST_P(GameShadows, SimplifiedProxyChangesOnlyTheMirrorAndShowsAsMismatch) {
   EXPECT_LE(scene.meshes.back().triangles.size(), 41);
   EXPECT_TRUE(direct(device(), scene).image.channels() == direct(device(), ball("")).image.channels());
   for (const bool proxied : {true, false}) {
-    Mirror mirror(device(), scene,
-                  settings_from("ue5.8", {proxied ? "lightproof.UseProxies=1" : "lightproof.UseProxies=0"}));
+    MegaLightsRig mirror(device(), scene,
+                         settings_from("ue5.8", {proxied ? "lightproof.UseProxies=1" : "lightproof.UseProxies=0"}));
     Image image({64, 64});
     mirror.inspect(1, [&](const FrameView&) { add_debug_layers(device(), mirror.method, image); });
     EXPECT_EQ(std::ranges::max(image.channel("debug_caster_mismatch.Y")) > 0.01f, proxied);
@@ -99,7 +100,7 @@ TEST_P(GameShadows, HistoryFollowsMotionAndRestartsWhereSurfacesAppear) {
     "objects": [{"shape": "plane", "scale": 90},
                 {"shape": "plane", "scale": [0.8, 1, 9], "keyframes": [{"time": 0, "position": [0, 1, 0]}, {"time": 1, "position": [6, 1, 0]}]}],
     "lights": [{"type": "point", "position": [0, 50, 0], "intensity": 500, "cast_shadows": false, "array": {"count": 8, "step": [0.01, 0, 0]}}]})");
-  Mirror mirror(device(), scene, settings_from("ue5.8", {"Temporal.NeighborhoodClampScale=1000"}), 19 / 60.0);
+  MegaLightsRig mirror(device(), scene, settings_from("ue5.8", {"Temporal.NeighborhoodClampScale=1000"}), 19 / 60.0);
   Image image(scene.size);
   mirror.inspect(20, [&](const FrameView&) { add_debug_layers(device(), mirror.method, image); });
   const auto frames_at = [&](size_t x) { return std::round(image.channel("debug_frames.Y")[size_t{8} * 64 + x]); };
@@ -118,9 +119,9 @@ TEST_P(GameShadows, AtlasBlursALightFunctionButKeepsItsMean) {
           R"({"type": "directional", "direction": [0, -1, 0], "intensity": 2, "function": {"size": 3.7, "texture": ")" +
           folder.write_texture("t.exr", {768, 1}, stripes).string() + "\"}}"}
           .scene();
-  const Image blurred = Mirror(device(), scene, settings_from("ue5.8")).run(1, 1).image;
+  const Image blurred = MegaLightsRig(device(), scene, settings_from("ue5.8")).run(1, 1).image;
   for (const float value : blurred.channel("G")) EXPECT_NEAR(value, 1 / kPiD, 1e-6);
-  EXPECT_GT(std::ranges::max(Mirror(device(), scene, settings_from("unbiased")).run(1, 1).image.channel("G")),
+  EXPECT_GT(std::ranges::max(MegaLightsRig(device(), scene, settings_from("unbiased")).run(1, 1).image.channel("G")),
             2 / kPiD);
 }
 
@@ -130,7 +131,7 @@ TEST_P(GameShadows, DebugViewsCountWhatHappened) {
                         {"type": "point", "position": [0, 9, 0], "intensity": 50, "channels": [1]})"};
   const Scene scene = rig.scene();
   Image image(scene.size);
-  Mirror mirror(device(), scene, settings_from("ue5.8"));
+  MegaLightsRig mirror(device(), scene, settings_from("ue5.8"));
   mirror.inspect(4, [&](const FrameView&) { add_debug_layers(device(), mirror.method, image); });
   for (const auto& [name, expected] : {std::pair{"tile_class", 2.0},
                                        {"lights_per_cell", 2},
@@ -154,9 +155,9 @@ TEST_P(GameShadows, ProbeGivesEachLightsFateBesideItsTruth) {
                      .objects = R"({"shape": "box", "position": [-2, 0, 0], "scale": [0.1, 9, 9]})",
                      .pixels = 1};
   const Scene scene = rig.scene();
-  Mirror mirror(device(), scene,
-                settings_from("ue5.8", {"DownsampleMode=0", "NumSamplesPerPixel=16", "GuideByHistory=0",
-                                        "MaxShadingWeight=0.5"}));
+  MegaLightsRig mirror(device(), scene,
+                       settings_from("ue5.8", {"DownsampleMode=0", "NumSamplesPerPixel=16", "GuideByHistory=0",
+                                               "MaxShadingWeight=0.5"}));
   ProbeResult probe;
   mirror.inspect(
       1, [&](const FrameView& frame) { probe = probe_pixel(device(), frame, mirror.opaque_pass.tracer(), {0, 0}); });
@@ -164,7 +165,7 @@ TEST_P(GameShadows, ProbeGivesEachLightsFateBesideItsTruth) {
   std::ranges::transform(probe.lights, fates.begin(), &ProbedLight::fate);
   using enum Fate;
   ASSERT_THAT(fates, ElementsAre(kCandidate, kCandidate, kOff, kOtherChannel, kOutOfRange, kFacesAway, kBelowHorizon,
-                                 kEarlyCull, kMinSampleWeight, kOutsidePool));
+                                 kEarlyCull, kMinSampleWeight, kUnsampled));
   const double lit = 0.5 / kPiD * 8 / 4;
   const double hidden = 0.5 / kPiD * 80 * 2 / std::pow(13, 1.5);
   EXPECT_NEAR(probe.lights[0].truth, lit, 1e-6);
@@ -192,7 +193,7 @@ TEST(Settings, EveryOneChangesTheImageOrTheWork) {
   const Configuration base = settings_from(
       "ue5.8", {"DirectionalLights=1", "lightproof.CullDistance=600", "r.Forward.MaxCulledLightsPerCell=3"});
   const auto image_with = [&](const Configuration& settings) {
-    return Mirror(cpu(), scene, settings, 0.1).run(6, 1).image.channels();
+    return MegaLightsRig(cpu(), scene, settings, 0.1).run(6, 1).image.channels();
   };
   const auto usual = image_with(base);
   for (const SettingInfo* info : settings_of({.tables = {light_model_settings(), grid_settings(), own_settings(),
@@ -209,4 +210,4 @@ TEST(Settings, EveryOneChangesTheImageOrTheWork) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,7 +1,7 @@
 // Fog and translucency: the reference against closed forms, and the methods against the reference.
 #include "realtime/mirror.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 LP_ON_EACH_DEVICE(Volumes);
@@ -113,4 +113,4 @@ TEST_P(Volumes, FroxelsHoldSmoothFog) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -3,7 +3,7 @@
 
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 LP_ON_EACH_DEVICE(Direct);
@@ -330,4 +330,4 @@ TEST(Reference, GivesTheSameBitsOnOneThread) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -2,10 +2,10 @@
 #include "reference/light_sum.h"
 
 #include "reference/sampling.h"
-#include "reference/world_storage.h"
 #include "support.h"
+#include "transport/world_storage.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // Two samples, with the same random numbers either way. A GPU cannot do without shafts.
@@ -72,4 +72,4 @@ TEST_P(LightSum, SlicesTakeEveryLightOnce) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -1,9 +1,9 @@
 #include "analysis/estimate.h"
-#include "io/image_file.h"
-#include "io/read_image.h"
+#include "io/images/image_file.h"
+#include "io/images/read_image.h"
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 LP_ON_EACH_DEVICE(Paths);
@@ -105,9 +105,9 @@ TEST_P(Paths, LightCrossesPanesAndBlendedSheets) {
   const FloorRig rig{
       .lights = R"({"type": "directional", "direction": [0, -1, 0], "intensity": 10})",
       .objects = R"({"shape": "plane", "material": "pane", "position": [0, 1, 0], "scale": 20},
-                                   {"shape": "plane", "material": "veil", "position": [0, 2, 0], "scale": 20})",
+                                   {"shape": "plane", "material": "media", "position": [0, 2, 0], "scale": 20})",
       .materials =
-          R"("pane": {"base_color": [1, 0.5, 1], "transmission": 1, "roughness": 0, "thin": true}, "veil": {"opacity": 0.25})"};
+          R"("pane": {"base_color": [1, 0.5, 1], "transmission": 1, "roughness": 0, "thin": true}, "media": {"opacity": 0.25})"};
   expect_floor_lit(rig, paths(device(), rig.scene(), with_samples(2, 0)).image, 1e-5,
                    [](const Double3&) { return 10 * 0.5 * 0.96 * 0.75; });
 }
@@ -229,4 +229,4 @@ TEST(Cuda, ReferenceAgreesWithEmbree) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

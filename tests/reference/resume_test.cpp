@@ -3,7 +3,7 @@
 #include "reference/combine.h"
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 class StateInMemory final : public StateStream {
@@ -25,7 +25,7 @@ class StateInMemory final : public StateStream {
 };
 
 // Stops a render at the start of one of its launches.
-struct Interrupter final : RenderMinder {
+struct Interrupter final : RenderMonitor {
   void restore(const StateTransfer& state) override {
     StateInMemory stream(true, saved);
     if (!saved.empty()) state(stream);
@@ -56,13 +56,13 @@ TEST_P(LongRenders, ResumeToTheSameBitsFromAnyLaunch) {
   for (const bool is_direct : {true, false}) {
     for (const Budget& budget : {Budget{.samples_per_pixel = 3}, Budget{.target_error = 0.08}}) {
       Interrupter counter;
-      RenderSettings settings{.budget = budget, .max_bounces = 1, .typical_luminance = 1, .minder = &counter};
+      RenderSettings settings{.budget = budget, .max_bounces = 1, .typical_luminance = 1, .monitor = &counter};
       const Render unbroken = render_either(device(), scene, is_direct, settings);
       for (int launch = 1; launch < counter.launches; launch += 2 + launch / 2) {
         SCOPED_TRACE(testing::Message() << is_direct << " " << budget.samples_per_pixel.has_value() << " " << launch);
         Interrupter interrupter;
         interrupter.stop_at = launch;
-        settings.minder = &interrupter;
+        settings.monitor = &interrupter;
         const Render stopped = render_either(device(), scene, is_direct, settings);
         EXPECT_NEAR(mean_luminance(stopped.image) / mean_luminance(unbroken.image), 1, 0.03);
         EXPECT_GE(std::ranges::min(stopped.image.channel(layer::kSamples)), 1);
@@ -111,4 +111,4 @@ TEST_P(LongRenders, AddedSamplesGiveAnHonestVariance) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -2,7 +2,7 @@
 
 #include "support.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 Float3 at_cosine(float cosine) { return {safe_sqrt(1 - square(cosine)), 0, cosine}; }
@@ -126,4 +126,4 @@ TEST(Bsdf, FresnelMatchesKnownValues) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

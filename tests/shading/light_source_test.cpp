@@ -1,10 +1,10 @@
 #include "shading/light_source.h"
 
-#include "reference/light_tree.h"
-#include "reference/sky.h"
 #include "support.h"
+#include "transport/light_tree.h"
+#include "transport/sky.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 // The source's samples must follow the density that it claims for a direction drawn by other means.
@@ -16,7 +16,7 @@ testing::AssertionResult sampling_matches_density(const Light& light, const Floa
   };
   return directions_follow([&] { return sample(random.pair(), nullptr).own.direction; },
                            [&](const Float3& direction) {
-                             const LightSample<float> along = sample({}, &direction).probe;
+                             const LightSample<float> along = sample({}, &direction).glossy_sample;
                              return along.weight.x > 0 ? 1 / along.inverse_pdf : 0;
                            });
 }
@@ -122,4 +122,4 @@ TEST(ChiSquare, LightTreePicksAtItsStatedOddsAndMissesNoLight) {
 }
 
 }  // namespace
-}  // namespace lightproof
+}  // namespace lightproof::internal

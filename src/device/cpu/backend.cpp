@@ -13,7 +13,7 @@
 #include "core/progress.h"
 #include "device/cpu/threads.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 constexpr std::align_val_t kCacheLine{64};
@@ -68,4 +68,4 @@ std::shared_ptr<Backend> open_cpu_backend(int threads) {
   return std::make_shared<CpuBackend>(threads > 0 ? std::min(threads, cores) : cores);
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

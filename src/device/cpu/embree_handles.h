@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 struct EmbreeRelease {
   void operator()(RTCScene scene) const { rtcReleaseScene(scene); }
@@ -27,4 +27,4 @@ inline void check_embree() {
   if (error != RTC_ERROR_NONE) throw std::runtime_error(std::string("Embree failed: ") + rtcGetErrorString(error));
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -5,7 +5,7 @@
 
 #include "scene/mesh_point.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Carries what the alpha test needs through Embree to the filter function.
 struct EmbreeContext {
@@ -102,4 +102,4 @@ Mask<Real> embree_occluded(const EmbreeScenes& scenes, EmbreeContext context, co
   return active && query.t_max == -kInfinity;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 
 #include "device/cpu/embree_rays.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 EmbreeSceneHandle new_scene(RTCBuildQuality quality) {
@@ -85,4 +85,4 @@ void EmbreeScene::place_instances() {
   check_embree();
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

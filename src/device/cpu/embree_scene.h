@@ -4,7 +4,7 @@
 #include "device/cpu/embree_handles.h"
 #include "device/geometry_set.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 // Baked triangles and placed instances are separate Embree scenes, so motion rebuilds only the second. In both, a
 // geometry's ID is its instance's index.
@@ -25,4 +25,4 @@ class EmbreeScene {
   EmbreeSceneHandle baked_, placed_;
 };
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

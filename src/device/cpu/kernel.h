@@ -4,7 +4,7 @@
 #include "core/wide.h"
 #include "device/launch.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 #ifdef __AVX512F__
 using NativePacket = Wide<xsimd::avx512dq>;
@@ -20,10 +20,11 @@ LP_FLATTEN void run_on_cpu(const Kernel& kernel, int begin, int end) {
   if constexpr (std::is_invocable_v<Kernel, int>) {
     for (int i = begin; i < end; ++i) kernel(i);
   } else {
+    LP_ASSERT((end - begin) % kLanes<NativePacket> == 0);
     for (int i = begin; i < end; i += kLanes<NativePacket>) kernel.template run<NativePacket>(i);
   }
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal
 
 #define LP_KERNEL(...) template void run_on_cpu<InstructionSet::LP_INSTRUCTION_SET>(const __VA_ARGS__&, int, int)

@@ -5,36 +5,26 @@
 
 #include <array>
 #include <cstdlib>
+#include <stdexcept>
 #include <string_view>
 
 #include "core/tiling.h"
 
-#ifdef __x86_64__
-#include <pmmintrin.h>
-#endif
-
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
-InstructionSet supported_instruction_set() {
-#ifdef LP_WITH_AVX
-  if (__builtin_cpu_supports("x86-64-v4")) return InstructionSet::kAvx512;
-  if (__builtin_cpu_supports("x86-64-v3")) return InstructionSet::kAvx2;
+// Narrowest first.
+constexpr std::array kBuiltSets{
+#ifdef LP_WITH_BASELINE
+    InstructionSet::kBaseline,
 #endif
-  return InstructionSet::kBaseline;
-}
-
-template <class Work>
-void with_denormals_flushed(Work work) {
-#ifdef __x86_64__
-  const unsigned int saved = _mm_getcsr();
-  _mm_setcsr(saved | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
-  work();
-  _mm_setcsr(saved);
-#else
-  work();
+#ifdef LP_WITH_AVX2
+    InstructionSet::kAvx2,
 #endif
-}
+#ifdef LP_WITH_AVX512
+    InstructionSet::kAvx512,
+#endif
+};
 
 }  // namespace
 
@@ -48,22 +38,26 @@ const char* instruction_set_name(InstructionSet set) {
 
 InstructionSet best_instruction_set() {
   static const InstructionSet best = [] {
+    if (kBuiltSets.front() > widest_supported_instruction_set())
+      throw std::runtime_error(
+          "this build is only for the processor that it was built on; scripts/build makes one for any");
     const char* limit = std::getenv("LIGHTPROOF_ISA");
-    for (const InstructionSet set : {InstructionSet::kBaseline, InstructionSet::kAvx2}) {
-      if (limit != nullptr && std::string_view(limit) == instruction_set_name(set)) {
-        return std::min(set, supported_instruction_set());
-      }
+    InstructionSet chosen = kBuiltSets.front();
+    for (const InstructionSet set : kBuiltSets) {
+      if (set <= widest_supported_instruction_set()) chosen = set;
+      if (limit != nullptr && std::string_view(limit) == instruction_set_name(set)) break;
     }
-    return supported_instruction_set();
+    return chosen;
   }();
   return best;
 }
 
 void for_each_range(int count, const std::function<void(int begin, int end)>& body) {
-  tbb::parallel_for(
-      tbb::blocked_range<int>(0, divide_up(count, kTilePixels)), [&](const tbb::blocked_range<int>& tiles) {
-        with_denormals_flushed([&] { body(tiles.begin() * kTilePixels, min(tiles.end() * kTilePixels, count)); });
-      });
+  tbb::parallel_for(tbb::blocked_range<int>(0, divide_up(count, kTilePixels)),
+                    [&](const tbb::blocked_range<int>& tiles) {
+                      const DenormalsFlushed flushed;
+                      body(tiles.begin() * kTilePixels, min(tiles.end() * kTilePixels, count));
+                    });
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

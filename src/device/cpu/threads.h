@@ -5,7 +5,7 @@
 
 #include "device/launch.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 int thread_count();
 
@@ -17,4 +17,4 @@ const char* instruction_set_name(InstructionSet set);
 // as Embree asks and as the GPU does.
 void for_each_range(int count, const std::function<void(int begin, int end)>& body);
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 #include "device/backend.h"
 #include "device/cuda/check.cuh"
 
-namespace lightproof {
+namespace lightproof::internal {
 namespace {
 
 __global__ void do_nothing() {}
@@ -37,7 +37,7 @@ class CudaBackend final : public Backend {
     if (status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
       throw std::runtime_error("the GPU is out of memory (" + std::to_string(bytes >> 20) +
-                               " MiB more were needed); use a smaller --size, or --device cpu");
+                               " MiB more were needed); use a smaller image, or the CPU");
     }
     check_cuda(status, "allocating memory");
     return memory;
@@ -94,9 +94,22 @@ std::shared_ptr<Backend> open_cuda_backend(std::string& why_not) {
   cudaFuncAttributes attributes{};
   const cudaError_t status = cudaFuncGetAttributes(&attributes, do_nothing);
   if (status == cudaSuccess) return std::make_shared<CudaBackend>();
-  why_not = status == cudaErrorInsufficientDriver ? "no NVIDIA driver was found, or it is older than this build's CUDA"
-                                                  : cudaGetErrorString(status);
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
+  const auto version = [](int number) {
+    return std::to_string(number / 1000) + '.' + std::to_string(number % 1000 / 10);
+  };
+  if (driver == 0) {
+    why_not = "no NVIDIA driver was found";
+  } else if (status == cudaErrorInsufficientDriver) {
+    why_not =
+        "the NVIDIA driver supports CUDA " + version(driver) + ", and this build needs " + version(CUDART_VERSION);
+  } else if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {
+    why_not = "this build has no code for this GPU; build it again on this machine";
+  } else {
+    why_not = cudaGetErrorString(status);
+  }
   return nullptr;
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

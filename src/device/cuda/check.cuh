@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline void check_cuda(cudaError_t status, const char* action) {
   if (status != cudaSuccess) {
@@ -14,4 +14,4 @@ inline void check_cuda(cudaError_t status, const char* action) {
   }
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal

@@ -6,7 +6,7 @@
 #include "device/cuda/check.cuh"
 #include "device/launch.h"
 
-namespace lightproof {
+namespace lightproof::internal {
 
 inline constexpr int kCudaBlockSize = 128;
 
@@ -38,6 +38,6 @@ void run_on_cuda(const Kernel& kernel, int count) {
   check_cuda(cudaGetLastError(), "starting a kernel");
 }
 
-}  // namespace lightproof
+}  // namespace lightproof::internal
 
 #define LP_KERNEL(...) template void run_on_cuda(const __VA_ARGS__&, int)

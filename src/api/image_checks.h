@@ -1,0 +1,56 @@
+// What would make a comparison's figures mean something other than they seem to.
+#pragma once
+
+#include <set>
+
+#include "api/image_sources.h"
+#include "api/messenger.h"
+#include "core/image.h"
+#include "io/files.h"
+
+namespace lightproof::internal {
+
+// Whether a comparison looks at this channel.
+bool is_judged(const std::string& channel);
+
+// Throws InputError at a NaN or an infinity in a channel that is judged.
+void check_finite(const Image& image, const std::string& file);
+
+std::optional<double> stated_ev100(const std::map<std::string, std::string>& header);
+
+class ImageChecks {
+ public:
+  // Both must outlive it.
+  ImageChecks(const ImageSources& sources, const Messenger& messenger) : sources_(&sources), messenger_(&messenger) {}
+
+  const ImageSources& sources() const { return *sources_; }
+  const Messenger& messenger() const { return *messenger_; }
+
+  // These throw InputError at non-finite values, and at differing sizes.
+  void check_reference(const Image& reference, const Path& path);
+  void check_test(const Image& reference, const Image& test, const Path& path);
+
+  // The same as warn(), for a reason why the figures mean nothing. A gate then refuses them.
+  void note_mismatch(const std::string& kind, const std::string& message);
+  // Tells the user, unless one of this kind has been told already, as in an earlier frame.
+  void warn(const std::string& kind, const std::string& message);
+
+  // The files must all be from one method with the same settings. If they are `of_one_run`, they must also be of one
+  // seed and one clock, which frames left by an earlier run are not.
+  void check_same_recipe(const std::vector<Path>& files, bool of_one_run);
+
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  // The first reason why the images do not belong together; empty if they do.
+  const std::string& mismatch() const { return mismatch_; }
+
+ private:
+  void check_alone(const Image& image, const Path& path, const std::string& role);
+
+  const ImageSources* sources_;
+  const Messenger* messenger_;
+  std::set<std::string> kinds_;
+  std::vector<std::string> warnings_;
+  std::string mismatch_;
+};
+
+}  // namespace lightproof::internal

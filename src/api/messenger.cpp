@@ -1,0 +1,41 @@
+#include "api/messenger.h"
+
+#include "api/limits.h"
+
+namespace lightproof::internal {
+
+void Messenger::send(Message::Kind kind, std::string text) const {
+  if (context_.on_message) context_.on_message({kind, std::move(text)});
+}
+
+void Messenger::heed_cancelling() const {
+  if (is_cancelled()) throw Cancelled();
+}
+
+Progress Messenger::progress() const {
+  return [this, report = progress_without_cancelling()](std::string_view task, double done) {
+    report(task, done);
+    heed_cancelling();
+  };
+}
+
+Progress Messenger::progress_without_cancelling() const {
+  return context_.on_progress ? context_.on_progress : ignore_progress;
+}
+
+Progress Messenger::cancelling_only() const {
+  return [this](std::string_view /*task*/, double /*done*/) { heed_cancelling(); };
+}
+
+Device Messenger::open_device() const {
+  check_range("threads", context_.threads, 0, 4096);
+  Device device(context_.device, context_.threads);
+  tell("Device: " + device.name() + (device.why_not_cuda().empty() ? "" : ", since " + device.why_not_cuda()));
+  return device;
+}
+
+std::string Messenger::command_line(const std::string& job) const {
+  return context_.command_line.empty() ? "lightproof " + job + ", called as a library" : context_.command_line;
+}
+
+}  // namespace lightproof::internal

@@ -1,0 +1,42 @@
+// The library's side of a caller's callbacks.
+#pragma once
+
+#include "core/error.h"
+#include "core/progress.h"
+#include "device/device.h"
+
+namespace lightproof::internal {
+
+class Messenger {
+ public:
+  explicit Messenger(Context context) : context_(std::move(context)) {}
+
+  const Context& context() const { return context_; }
+
+  void tell(std::string text) const { send(Message::Kind::kNote, std::move(text)); }
+  void warn(std::string text) const { send(Message::Kind::kWarning, std::move(text)); }
+  void wrote(std::string text) const { send(Message::Kind::kFileWritten, std::move(text)); }
+
+  bool is_cancelled() const { return context_.should_cancel && context_.should_cancel(); }
+  // Throws Cancelled if the caller has asked for that.
+  void heed_cancelling() const;
+
+  // Each of these three refers to the messenger, which must outlive it. The first reports and can cancel.
+  Progress progress() const;
+  // This is for a render, which must save its checkpoint before it stops.
+  Progress progress_without_cancelling() const;
+  // This is for work within a larger task.
+  Progress cancelling_only() const;
+
+  // Opens the caller's choice of device, and says which it is.
+  Device open_device() const;
+  // Returns what a report records as its command.
+  std::string command_line(const std::string& job) const;
+
+ private:
+  void send(Message::Kind kind, std::string text) const;
+
+  Context context_;
+};
+
+}  // namespace lightproof::internal

@@ -1,0 +1,22 @@
+// Finds the pixels of the regions that get statistics of their own.
+#pragma once
+
+#include <set>
+
+#include "analysis/comparison.h"
+#include "lightproof/study.h"
+
+namespace lightproof::internal {
+
+// Returns the pixel of an image of size `to` that holds the centre of this one.
+inline Int2 same_place(Int2 pixel, Int2 from, Int2 to) {
+  return {(2 * pixel.x + 1) * to.x / (2 * from.x), (2 * pixel.y + 1) * to.y / (2 * from.y)};
+}
+
+// The regions are given in an image of `shown` pixels, and found in one of `size`. Throws InputError.
+std::vector<Region> resolve_regions(std::span<const ImageRegion> regions, Int2 shown, Int2 size);
+
+std::vector<std::string> names_of_regions(std::span<const ImageRegion> regions);
+void add_masks_to(std::set<Path>& inputs, std::span<const ImageRegion> regions);
+
+}  // namespace lightproof::internal

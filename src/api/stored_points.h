@@ -1,0 +1,27 @@
+// A sweep's points, kept as they are measured. So it can be stopped and taken up again, or shared among machines.
+#pragma once
+
+#include "analysis/experiment.h"
+#include "api/messenger.h"
+#include "io/files.h"
+
+namespace lightproof::internal {
+
+class StoredPoints {
+ public:
+  // `recipe` is all that a point depends on, apart from its own settings. Without a folder, nothing is stored.
+  StoredPoints(Path folder, std::string recipe, const Messenger& messenger)
+      : messenger_(&messenger), folder_(std::move(folder)), recipe_(std::move(recipe)) {}
+
+  // Calls `measure` only if no outcome is stored. That gives none for a point that cannot be run.
+  std::optional<Outcome> outcome(const std::string& settings, const std::function<std::optional<Outcome>()>& measure);
+  int reused_count() const { return reused_count_; }
+
+ private:
+  const Messenger* messenger_;
+  Path folder_;
+  std::string recipe_;
+  int reused_count_ = 0;
+};
+
+}  // namespace lightproof::internal

@@ -1,0 +1,35 @@
+// The truth of a study or a sweep, which is rendered only if the file from last time is not the very same.
+#pragma once
+
+#include <future>
+
+#include "api/output_folder.h"
+#include "api/workspace.h"
+#include "realtime/method.h"
+#include "reference/render.h"
+
+namespace lightproof::internal {
+
+class StoredTruth {
+ public:
+  // With `with_light_totals` it has Render::by_light. A new truth is written to the folder, if there is one, while the
+  // caller goes on. Throws InputError if a method would have no light to answer for.
+  StoredTruth(Workspace& workspace, const OutputFolder* folder, const Path& name, LightKind light, double target_error,
+              bool with_light_totals);
+
+  // With only the channels that a comparison reads.
+  const Render& render() const { return render_; }
+  // A fingerprint of all that it depends on, this build of the library included.
+  const std::string& recipe() const { return recipe_; }
+  // Throws if the file could not be written.
+  void wait_until_stored();
+
+ private:
+  bool reuse(const Path& file, const Messenger& messenger);
+
+  std::string recipe_;
+  Render render_;
+  std::future<void> writing_;
+};
+
+}  // namespace lightproof::internal

@@ -1,0 +1,13 @@
+// Hands the library's reports to callers.
+#pragma once
+
+#include "lightproof/study.h"
+#include "report/report.h"
+
+namespace lightproof::internal {
+
+inline Findings to_findings(const Report& report, std::vector<std::string> summary) {
+  return {.report = Value::parse(report_text(report)), .summary = std::move(summary)};
+}
+
+}  // namespace lightproof::internal

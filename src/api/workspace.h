@@ -1,0 +1,68 @@
+// A scene on a device, with what every job needs of it.
+#pragma once
+
+#include "api/messenger.h"
+#include "core/image.h"
+#include "device/accelerator.h"
+#include "io/scene_hash.h"
+#include "lightproof/scene.h"
+
+namespace lightproof::internal {
+
+class Workspace {
+ public:
+  struct Setup {
+    uint64_t seed = 0;
+    std::optional<double> at_s;
+    // Without `at_s`, a scene that changes before this moment is posed then.
+    double default_time_s = 0;
+    std::optional<Int2> rendered_size;
+  };
+
+  Workspace(const lightproof::Scene& scene, const Setup& setup, Messenger messenger);
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+
+  const Messenger& messenger() const { return messenger_; }
+  uint64_t seed() const { return seed_; }
+  double time_s() const { return time_s_; }
+  const Device& device() const { return device_; }
+  const Scene& scene() const { return *scene_; }
+  DeviceScene& on_device() { return on_device_; }
+  const SceneHash& scene_hash() const { return hash_; }
+
+  // Poses the scene at another moment.
+  void set_time(double time_s);
+
+  // Warns of whatever in this scene direct lighting, or else a path, takes no account of.
+  void explain_what_is_left_out(bool is_direct);
+  // The structure is built on first use.
+  Accelerator& opaque_pass();
+  // Returns the scene's own exposure, or else meters its direct light and says so.
+  double ev100();
+  // Returns roughly the luminance of the direct light, whatever the scene's own exposure.
+  double typical_luminance() { return 0.18 * std::exp2(metered_ev100()); }
+
+  // Tells the user once, and keeps the warning for a report.
+  void warn(const std::string& message);
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+  // Records in the header where an image came from.
+  void stamp(Image& image, const std::string& mode, double time_s) const;
+
+ private:
+  double metered_ev100();
+
+  Messenger messenger_;
+  uint64_t seed_;
+  Device device_;
+  std::shared_ptr<const Scene> scene_;
+  SceneHash hash_;
+  double time_s_;
+  DeviceScene on_device_;
+  std::optional<Accelerator> opaque_pass_;
+  std::optional<double> ev100_, metered_ev100_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace lightproof::internal

@@ -1,0 +1,122 @@
+#include "options.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "console.h"
+#include "stop_signals.h"
+
+namespace lightproof::cli {
+namespace {
+
+std::pair<std::string, std::string> split_name(const std::string& text, const std::string& unnamed) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos || std::filesystem::exists(text)) return {unnamed, text};
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+ImageRegion parse_rectangle(const std::string& text) {
+  auto [name, value] = split_name(text, text);
+  std::ranges::replace_if(value, [](char c) { return c == ',' || c == 'x'; }, ' ');
+  ImageRegion region{name};
+  std::istringstream numbers(value);
+  if (!(numbers >> region.corner.x >> region.corner.y >> region.size.width >> region.size.height) ||
+      !(numbers >> std::ws).eof())
+    throw InputError(fmt::format("--region must be NAME=X,Y,W,H in pixels, not \"{}\"", text));
+  return region;
+}
+
+}  // namespace
+
+void DeviceArguments::define(const Command& command) {
+  command.choice("--device", device, {"auto", "cpu", "cuda"}, "Where to run; auto takes a GPU if there is one");
+  command.number("--threads", threads, "CPU threads; 0 uses every core");
+  command_line = command.command_line();
+}
+
+Context DeviceArguments::context() const {
+  Context context = console_context();
+  if (device != "auto") context.device = device == "cpu" ? DeviceChoice::kCpu : DeviceChoice::kCuda;
+  context.threads = threads;
+  context.should_cancel = StopSignals::arrived;
+  context.command_line = command_line;
+  return context;
+}
+
+void SceneArguments::define(const Command& command, uint64_t& seed, std::optional<double>& at_s) {
+  command.required("SCENE", file, "A scene file (.json), or a model: .gltf, .glb, .fbx, .obj or .ply");
+  command.pair("--size", size, "WxH", "Image size, in place of the scene's");
+  command.number("--seed", seed, "The same seed gives the same image");
+  command.number("--at", at_s,
+                 "The moment of an animated scene to show, in seconds. Default: 0, or where --frames from 0 end");
+  DeviceArguments::define(command);
+}
+
+Scene SceneArguments::load() const {
+  return Scene::load(file, size ? std::optional(Size{size->front(), size->back()}) : std::nullopt, context());
+}
+
+void MethodArguments::define(const Command& command, RealtimeOptions& options, int* runs) {
+  command.text("--method", methods, "NAME",
+               fmt::format("{}. Default: {}. Settings of its own may follow, as in NAME:A=1,B=2",
+                           fmt::join(list_methods(), ", "), options.method));
+  command.choice("--preset", options.preset, list_presets(), "The settings to start from");
+  command.text("--cvars", options.console_files, "PATH",
+               "Take settings from an Unreal .ini, or from pasted console lines");
+  command.choice("--quality", options.quality, list_quality_levels(),
+                 "Unreal's scalability level. Default: the files' own, or epic");
+  command.text("--profile", options.device_profile, "NAME",
+               "The device profile of the --cvars files that applies. Default: none");
+  command.text("--set", options.settings, "NAME=VALUE", "Change a setting; `lightproof settings` lists them");
+  command.number("--frames", options.frames, "Frames in each run; the last is the result");
+  if (runs != nullptr) command.number("--runs", *runs, "Independent runs; two or more can tell noise from bias");
+  command.number("--fps", options.frames_per_second, "Frames a second, for an animated scene");
+}
+
+void MethodArguments::take_one(RealtimeOptions& options) const {
+  if (methods.size() > 1) throw InputError("only `study` takes several --method");
+  if (!methods.empty()) options.method = methods.front();
+}
+
+void JudgingArguments::define(const Command& command, std::vector<std::string>& fail_if) {
+  command.text("--region", rectangles, "NAME=X,Y,W,H", "Also give the figures for this rectangle of pixels");
+  command.text("--mask", masks, "NAME=PATH", "Also give the figures for where this image is white");
+  command.text("--fail-if", fail_if, "CONDITION",
+               "Exit with 1 if this holds, in quotes, as in 'flip>0.05' or 'abs_energy_bias>0.02'");
+}
+
+std::vector<ImageRegion> JudgingArguments::regions() const {
+  std::vector<ImageRegion> all(rectangles.size());
+  std::ranges::transform(rectangles, all.begin(), parse_rectangle);
+  for (const std::string& text : masks) {
+    const auto [name, path] = split_name(text, Path(text).stem().string());
+    all.push_back({.name = name, .mask = path});
+  }
+  return all;
+}
+
+ExitStatus report_gates(const Findings& findings) {
+  if (findings.passes()) return kDone;
+  for (const std::string& sentence : findings.failed_gates) tell("failed: ", sentence);
+  if (findings.undecided) warn(findings.undecided->what());
+  return kGateHeld;
+}
+
+std::string explain(const InputError& error) {
+  static const std::map<std::string, std::string> flags{{"at_s", "at"},
+                                                        {"checkpoint_every_s", "checkpoint-every"},
+                                                        {"frames_per_second", "fps"},
+                                                        {"most_advice", "advice"},
+                                                        {"regions", "region"},
+                                                        {"samples_per_pixel", "spp"},
+                                                        {"time_limit_s", "time"}};
+  std::string option(error.option());
+  if (option.empty()) return error.what();
+  if (flags.contains(option)) option = flags.at(option);
+  std::ranges::replace(option, '_', '-');
+  return fmt::format("{} (see --{})", error.what(), option);
+}
+
+}  // namespace lightproof::cli

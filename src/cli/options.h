@@ -1,0 +1,50 @@
+// The options that several commands share, and their way into the library's structs.
+#pragma once
+
+#include "command.h"
+#include "lightproof/study.h"
+
+namespace lightproof::cli {
+
+using Pair = std::optional<std::array<int, 2>>;
+
+struct DeviceArguments {
+  void define(const Command& command);
+  // The context prints, and is cancelled by a signal while a StopSignals exists.
+  Context context() const;
+
+  std::string device = "auto";
+  int threads = 0;
+  std::string command_line;
+};
+
+struct SceneArguments : DeviceArguments {
+  void define(const Command& command, uint64_t& seed, std::optional<double>& at_s);
+  Scene load() const;
+
+  Path file;
+  Pair size;
+};
+
+struct MethodArguments {
+  void define(const Command& command, RealtimeOptions& options, int* runs);
+  // Gives `options` the first method. Throws InputError if there are others.
+  void take_one(RealtimeOptions& options) const;
+
+  std::vector<std::string> methods;
+};
+
+struct JudgingArguments {
+  void define(const Command& command, std::vector<std::string>& fail_if);
+  std::vector<ImageRegion> regions() const;
+
+  std::vector<std::string> rectangles, masks;
+};
+
+// Says which gates failed. Throws InputError if none did and one is undecided.
+ExitStatus report_gates(const Findings& findings);
+
+// Adds the flag that stands for the option at fault, if there is one.
+std::string explain(const InputError& error);
+
+}  // namespace lightproof::cli

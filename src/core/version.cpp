@@ -1,7 +1,0 @@
-#include "core/version.h"
-
-namespace lightproof {
-
-const char* program_version() { return LP_VERSION; }
-
-}  // namespace lightproof

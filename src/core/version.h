@@ -1,7 +1,0 @@
-#pragma once
-
-namespace lightproof {
-
-const char* program_version();
-
-}  // namespace lightproof

@@ -1,0 +1,10 @@
+// OBJ, FBX and PLY.
+#pragma once
+
+#include "io/model.h"
+
+namespace lightproof::internal {
+
+Model import_with_assimp(const Path& file, const ImportTarget& target);
+
+}  // namespace lightproof::internal

@@ -1,0 +1,13 @@
+// glTF and GLB.
+//
+// Assimp decodes the meshes. All else comes from the file's own JSON, because Assimp folds a light that several nodes
+// use into one, drops instancing, and rounds transforms to floats.
+#pragma once
+
+#include "io/model.h"
+
+namespace lightproof::internal {
+
+Model import_gltf(const Path& file, const ImportTarget& target);
+
+}  // namespace lightproof::internal

@@ -1,0 +1,11 @@
+// glTF's metallic-roughness material and its extensions.
+#pragma once
+
+#include "io/gltf/gltf_document.h"
+
+namespace lightproof::internal {
+
+// An absent `source` gives glTF's default material.
+Material read_gltf_material(const JsonValue& source, GltfDocument& document, TextureLibrary& textures);
+
+}  // namespace lightproof::internal

@@ -1,0 +1,88 @@
+// An open image, in a file or in memory, whose faults become InputErrors.
+#pragma once
+
+#include <OpenImageIO/filesystem.h>
+#include <OpenImageIO/imageio.h>
+
+#include "core/error.h"
+#include "io/files.h"
+#include "scene/scene.h"
+
+namespace lightproof::internal {
+
+class ImageReader {
+ public:
+  // With `embedded` bytes, which must outlive this, `name` only hints at the format and labels errors.
+  explicit ImageReader(const Path& name, std::string_view embedded = {})
+      : name_(name.string()), memory_(embedded.data(), embedded.size()) {
+    if (embedded.empty() && !std::filesystem::is_regular_file(name)) fail("there is no such file");
+    // Of OpenImageIO's two EXR readers, only this one takes luminance with subsampled chroma.
+    [[maybe_unused]] static const bool chosen = OIIO::attribute("openexr:core", 0);
+    OIIO::ImageSpec options;
+    options.attribute("oiio:UnassociatedAlpha", 1);
+    input_ = embedded.empty() ? OIIO::ImageInput::open(name_, &options)
+                              : OIIO::ImageInput::create(extension_of(name).substr(1));
+    if (input_ == nullptr) fail(OIIO::geterror());
+    OIIO::ImageSpec opened;
+    if (!embedded.empty() && !(input_->set_ioproxy(&memory_) && input_->open(name_, opened, options)))
+      fail(input_->geterror());
+    check_part();
+  }
+
+  // An EXR may have several parts. False if it has no such one.
+  bool seek_part(int part) const { return input_->seek_subimage(part, 0); }
+
+  void check_part() const {
+    if (std::max({spec().width, spec().height, spec().full_width, spec().full_height}) > kMaxImageSide) {
+      fail("it is larger than the limit of " + std::to_string(kMaxImageSide) + " pixels a side");
+    }
+    if (spec().deep || spec().depth > 1) fail("deep and volume images are not supported");
+  }
+
+  const OIIO::ImageSpec& spec() const { return input_->spec(); }
+  std::string_view format() const { return input_->format_name(); }
+  bool holds_floats() const { return spec().format.is_floating_point(); }
+
+  // The data window, with channels interleaved.
+  template <class T>
+  std::vector<T> read() const {
+    std::vector<T> values(spec().image_pixels() * spec().nchannels);
+    // A truncated JPEG "succeeds", padded with grey, but leaves an error behind.
+    input_->geterror();
+    if (!input_->read_image(input_->current_subimage(), 0, 0, spec().nchannels, OIIO::TypeDescFromC<T>::value(),
+                            values.data()) ||
+        input_->has_error()) {
+      fail(input_->geterror());
+    }
+    return values;
+  }
+
+  // The same, a strip at a time, which needs little memory. Calls `visit(first row, row count, values)`.
+  template <class Visit>
+  void read_strips(Visit visit) const {
+    constexpr int kRowsAtOnce = 256;
+    if (spec().tile_width > 0) return visit(0, spec().height, read<float>().data());
+    std::vector<float> values(static_cast<size_t>(kRowsAtOnce) * spec().width * spec().nchannels);
+    input_->geterror();
+    for (int first_row = 0; first_row < spec().height; first_row += kRowsAtOnce) {
+      const int row_count = std::min(kRowsAtOnce, spec().height - first_row);
+      const int top = spec().y + first_row;
+      if (!input_->read_scanlines(input_->current_subimage(), 0, top, top + row_count, 0, 0, spec().nchannels,
+                                  OIIO::TypeFloat, values.data()) ||
+          input_->has_error())
+        fail(input_->geterror());
+      visit(first_row, row_count, values.data());
+    }
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw InputError(name_ + ": cannot be read as an image: " + cause);
+  }
+
+ private:
+  std::string name_;
+  OIIO::Filesystem::IOMemReader memory_;
+  std::unique_ptr<OIIO::ImageInput> input_;
+};
+
+}  // namespace lightproof::internal

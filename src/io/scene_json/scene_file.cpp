@@ -1,0 +1,122 @@
+#include "io/scene_json/scene_file.h"
+
+#include <fmt/format.h>
+
+#include "io/scene_json/scene_lights.h"
+#include "io/scene_json/scene_objects.h"
+#include "io/scene_json/scene_placement.h"
+#include "scene/pose.h"
+
+namespace lightproof::internal {
+namespace {
+
+SceneCamera read_camera(const JsonValue& entry, Scene& scene) {
+  entry.allow_keys({"position", "look_at", "direction", "up", "fov_y", "orthographic_height", "keyframes"});
+  check_keyframes(entry, {"position", "look_at", "direction", "up"});
+  if (entry["fov_y"] && entry["orthographic_height"])
+    entry["fov_y"].fail("cannot be given along with \"orthographic_height\"");
+  const Node node = read_viewpoint(entry, {});
+  if (node.translation.values.empty()) entry["position"].vector();
+  return {.node = append(scene.nodes, node),
+          .fov_y_degrees = entry["fov_y"].number({0, 179, true}, 45),
+          .orthographic_height_m = entry["orthographic_height"].number(kPositive, 0)};
+}
+
+Sky read_sky(const JsonValue& entry, Scene& scene, TextureLibrary& textures) {
+  entry.allow_keys({"color", "intensity", "texture", "rotation", "group"});
+  Sky sky{.radiance = entry["color"].color(kNotNegative, Rgb(1)) * entry["intensity"].real(kNotNegative, 1),
+          .rotation_turns = fraction(entry["rotation"].real({}, 0) / 360),
+          .group = read_light_group(entry["group"], scene)};
+  if (const JsonValue texture = entry["texture"]) {
+    const Path path = texture.path();
+    sky.texture = texture.blaming([&] { return textures.load_radiance(path); });
+  }
+  return sky;
+}
+
+Fog read_fog(const JsonValue& entry) {
+  entry.allow_keys({"density", "albedo", "anisotropy", "distance"});
+  return {entry["density"].real({0, 1e6}), entry["albedo"].color(kUnitInterval, Rgb(1)),
+          entry["anisotropy"].real({-0.99, 0.99}, 0), entry["distance"].real({1e-3, 1e6}, Fog().distance_m)};
+}
+
+void check_has_axes(const Transform& transform, const Path& file, const std::string& what) {
+  if (length(cross(normalize(transform.y), normalize(transform.z))) > 1e-6) return;
+  throw InputError(
+      fmt::format("{}: {} faces no way, because a node above it has a scale of zero", file.string(), what));
+}
+
+// Fills in what the files left open.
+void complete(Scene& scene, const Path& file, std::optional<Int2> size) {
+  if (size) {
+    scene.size = *size;
+  } else if (!scene.cameras.empty() && scene.cameras.front().aspect > 0) {
+    constexpr double kLongSide = 1280;
+    const double aspect = clamp(scene.cameras.front().aspect, 0.05, 20.0);
+    scene.size = {static_cast<int>(std::lround(kLongSide * min(aspect, 1.0))),
+                  static_cast<int>(std::lround(kLongSide / max(aspect, 1.0)))};
+  }
+  if (scene.cameras.empty()) {
+    add_framing_camera(scene);
+    scene.warnings.insert("the scene has no camera, so one was placed to frame it");
+  }
+  const std::vector<Transform> world = world_from_nodes(scene, 0);
+  check_has_axes(world[scene.cameras.front().node], file, "the camera");
+  for (size_t i = 0; i < scene.lights.size(); ++i) {
+    SceneLight& light = scene.lights[i];
+    if (light.name.empty()) light.name = fmt::format("light {}", i);
+    check_has_axes(world[light.node], file, light.name);
+  }
+  if (scene.instances.empty()) scene.warnings.insert("the scene has no surfaces");
+  if (scene.lights.empty() && !scene.has_sky() && !scene.has_emissive_meshes()) {
+    scene.warnings.insert("the scene has no light, sky or emissive surface, so its image is black");
+  }
+}
+
+}  // namespace
+
+Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, std::map<std::string, Mesh> shapes) {
+  const JsonValue root = JsonValue::parse(file, std::move(text));
+  if (root["version"].integer(1, std::numeric_limits<int>::max(), 1) > kSceneFormatVersion) {
+    root["version"].fail(fmt::format("this program reads scene files up to version {}", kSceneFormatVersion));
+  }
+  root.allow_keys({"$schema", "version", "description", "size", "ev100", "camera", "materials", "objects", "lights",
+                   "sky", "fog", "translucency"});
+  root["description"].text("");
+
+  Scene scene;
+  scene.files.insert(file);
+  if (root["size"]) {
+    root["size"].numbers(2);
+    const std::vector<JsonValue> sides = root["size"].items();
+    size = size.value_or(Int2{sides[0].integer(1, kMaxImageSide), sides[1].integer(1, kMaxImageSide)});
+  }
+  if (root["ev100"]) scene.ev100 = root["ev100"].number({-60, 60});
+  if (root["camera"]) scene.cameras.push_back(read_camera(root["camera"], scene));
+
+  if (root["fog"]) scene.fog = read_fog(root["fog"]);
+  scene.has_translucency = root["translucency"].boolean(false);
+
+  TextureLibrary textures(scene);
+  ObjectReader objects(root["materials"], std::move(shapes), scene, textures);
+  // Lights first: their mistakes are then found before any large model is read.
+  LightReader lights(scene, textures);
+  for (const JsonValue& entry : root["lights"].items()) lights.add(entry);
+  for (const JsonValue& entry : root["objects"].items()) objects.add(entry);
+  if (root["sky"]) scene.sky = read_sky(root["sky"], scene, textures);
+  textures.load_requested();
+  complete(scene, file, size);
+  return scene;
+}
+
+Scene load_scene(const Path& file, std::optional<Int2> size) {
+  if (extension_of(file) == ".json") return parse_scene(file, read_text(file), size);
+  Scene scene;
+  TextureLibrary textures(scene);
+  place_model(import_model(file, {scene, textures}), {}, scene);
+  textures.load_requested();
+  complete(scene, file, size);
+  return scene;
+}
+
+}  // namespace lightproof::internal

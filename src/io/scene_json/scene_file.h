@@ -1,0 +1,20 @@
+// Loading a scene. docs/scenes.md describes the format.
+#pragma once
+
+#include <map>
+
+#include "io/files.h"
+#include "scene/scene.h"
+
+namespace lightproof::internal {
+
+inline constexpr int kSceneFormatVersion = 1;
+
+// A scene file, or a model file by itself. `size` overrides the scene's. Throws InputError.
+Scene load_scene(const Path& file, std::optional<Int2> size = {});
+
+// A scene file's text; `file` anchors its paths and names it in errors.
+Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size = {},
+                  std::map<std::string, Mesh> shapes = {});
+
+}  // namespace lightproof::internal

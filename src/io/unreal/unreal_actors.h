@@ -1,0 +1,33 @@
+// Unreal's lights and cameras, as entries of a scene file.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "core/geometry.h"
+#include "io/unreal/unreal_text.h"
+
+namespace lightproof::internal {
+
+using SceneEntry = nlohmann::ordered_json;
+
+// What could not be carried over, or had to be guessed: each remark, and whom it is about.
+using ImportRemarks = std::map<std::string, std::vector<std::string>>;
+
+struct CopiedLight {
+  SceneEntry entry;
+  bool states_rotation = false;
+  bool has_parent_actor = false;
+};
+
+struct CopiedActors {
+  std::vector<CopiedLight> lights;
+  std::optional<SceneEntry> camera;
+  double camera_aspect = 0;
+};
+
+CopiedActors convert_actors(const std::vector<UnrealObject>& actors, ImportRemarks& remarks);
+
+// Rounded to a millionth, which is all that the editor writes.
+SceneEntry vector_entry(const Double3& vector);
+
+}  // namespace lightproof::internal

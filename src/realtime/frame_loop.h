@@ -1,0 +1,47 @@
+// Takes a method through frames: it poses the scene, fills the G-buffer, and brings the result to the host.
+#pragma once
+
+#include "realtime/gbuffer.h"
+#include "realtime/method.h"
+
+namespace lightproof::internal {
+
+inline constexpr const char* kGBufferStage = "G-buffer";
+
+class FrameLoop {
+ public:
+  // The first three must outlive it. Unless `is_animated`, the scene keeps its present pose.
+  FrameLoop(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod& method, uint64_t seed, bool is_animated);
+
+  struct Step {
+    int run = 0, frame = 0;  // frame 0 starts a run
+    double time_s = 0;
+    bool shown = true, counted = true;  // as in FrameInputs
+    LightTally* tally = nullptr;
+  };
+  // Gives what the method was given.
+  FrameInputs render(const Step& step);
+
+  // Gives the last shown frame, without emission. The lobes stay as they were unless they are asked for.
+  const Image& read(bool with_lobes);
+  // Adds emission and the surfaces' layers, which are the same in every run, to a mean of `runs` frames.
+  void finish(Image& mean, int runs) const;
+
+  std::vector<StageTime> stage_times() { return timer_.medians(); }
+
+ private:
+  void read_layer(CopyChannel::Part part, const char* name, Image& image) const;
+  void read_channel(CopyChannel::Part part, int axis, std::span<float> channel) const;
+
+  DeviceScene* scene_;
+  Accelerator* opaque_pass_;
+  RealtimeMethod* method_;
+  uint64_t seed_;
+  bool is_animated_;
+  StageTimer timer_;
+  GBuffer gbuffer_;
+  Image frame_;
+  Buffer<float> plane_;
+};
+
+}  // namespace lightproof::internal

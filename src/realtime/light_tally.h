@@ -1,0 +1,91 @@
+// What each light does in a frame. A direct method reports to this as it shades, and the ledger, the table of lights
+// and `probe` are all read from it.
+#pragma once
+
+#include "realtime/gbuffer_view.h"
+#include "transport/tally.h"
+
+namespace lightproof::internal {
+
+// In each call, `first` is the index of the first lane's pixel. The calls do nothing in a frame that nobody watches.
+struct LightTallyView {
+  static constexpr int kSketchBuckets = 16;
+
+  TallyView luminance, rays, sketch;
+  const float* pixel_weights = nullptr;  // null if every pixel counts in full
+  const float* sketch_weights = nullptr;
+
+  // The value is the luminance that the light adds to the opaque surface, before any filter.
+  template <class Real>
+  LP_HD void add_light(int first, int light, Real value) const {
+    if (luminance.sums != nullptr) luminance.add(first, light, weighted(first, value));
+  }
+
+  // This also measures the light's noise, for a method that has no audit of its own.
+  //
+  // Each pixel has a fixed random sign, so the variance of a signed sum over runs is the sum of its pixels' variances:
+  // Charikar, Chen and Farach-Colton 2002, "Finding Frequent Items in Data Streams".
+  template <class Real>
+  LP_HD void add_light_and_noise(int first, int light, Real value) const {
+    // One firefly must not decide which light is the noisiest.
+    constexpr float kMostRelativeValue = 8;
+    add_light(first, light, value);
+    if (sketch.sums == nullptr) return;
+    const Real relative = weighted(first, value) * load<Real>(sketch_weights + first);
+    sketch.add(first, kSketchBuckets * light + first / kTilePixels % kSketchBuckets,
+               clamp(relative, -kMostRelativeValue, kMostRelativeValue));
+  }
+
+  // A look-up in a shadow map counts as a ray.
+  template <class Real>
+  LP_HD void add_rays(int first, int light, Mask<Real> traced, Mask<Real> visible) const {
+    if (rays.sums == nullptr) return;
+    rays.add(first, 2 * light, weighted(first, select(traced, Real(1), Real(0))));
+    rays.add(first, 2 * light + 1, weighted(first, select(traced && !visible, Real(1), Real(0))));
+  }
+
+  template <class Real>
+  LP_HD Real weighted(int first, Real value) const {
+    return pixel_weights == nullptr ? value : value * load<Real>(pixel_weights + first);
+  }
+};
+
+// How a method's sampling treats one light. Each figure is a mean over the image.
+struct LightUse {
+  double samples = 0;             // that go to the light
+  double blocked_samples = 0;     // whose ray is then blocked
+  double noise = 0;               // the light's part in the variance
+  double typical_distance_m = 0;  // the geometric mean over the pixels that weigh it; 0 if that is not known
+  double useful_reach_m = 0;      // to the farthest pixel that gets a noticeable part of its light from it
+};
+
+class LightTally {
+ public:
+  // `typical_luminance` sets the precision of the sums.
+  LightTally(const Device& device, Int2 size, int light_count, double typical_luminance);
+
+  // From now on only this pixel counts, and the figures are its own.
+  void restrict_to(Int2 pixel);
+  // From now on noise is measured too. `relative_scales` holds, in rows, what makes each pixel's value relative.
+  void measure_noise(std::span<const float> relative_scales);
+
+  // Each pixel counts by the share of its light that reaches the camera, as it does in the reference's totals.
+  LightTallyView begin_frame(const GBufferView& gbuffer);
+  // Ends the frame, and gives each light's mean luminance in it.
+  std::vector<double> end_frame();
+
+  // Gives the means over all frames so far, which must be from independent runs. The lights share out `variance`.
+  std::vector<LightUse> uses(double variance);
+
+ private:
+  Device device_;
+  Tiling tiling_;
+  int light_count_;
+  double pixel_count_;
+  Tally luminance_, rays_, sketch_;
+  Buffer<float> only_pixel_, sketch_weights_;
+  int frame_count_ = 0;
+  std::vector<double> sketch_means_, squared_deviations_;
+};
+
+}  // namespace lightproof::internal

@@ -1,0 +1,42 @@
+// The stages that every method for direct light has: shadow casters, shadow maps, fog and translucency.
+#pragma once
+
+#include "realtime/method.h"
+#include "realtime/stages/frame_stages.h"
+#include "realtime/stages/light_function_atlas.h"
+#include "realtime/stages/shadow_casters.h"
+#include "realtime/stages/shadow_maps/shadow_maps.h"
+#include "realtime/stages/volume/volume.h"
+
+namespace lightproof::internal {
+
+// What a method for direct light needs besides: a game's lights, shadows, fog and translucency.
+class DirectStages {
+ public:
+  DirectStages(const MethodInputs& inputs, DeferredView& frame);
+
+  void begin_frame(const FrameInputs& inputs, StageTimer& timer);
+  // Once the opaque surfaces are lit, if the frame is shown.
+  void end_frame(const FrameInputs& inputs, StageTimer& timer);
+  MethodCosts costs() const;
+
+  // Null if no light has one.
+  ShadowMaps* shadow_maps() { return maps_ ? &*maps_ : nullptr; }
+  // What the light grid's pool needs, if a grid of the method's own needs `wanted_per_cell`.
+  double wanted_capacity_per_cell(double wanted_per_cell) const;
+
+ private:
+  const DeviceScene* scene_;
+  DeferredView* frame_;
+  FrameStages basics_;
+  ShadowCasters shadow_casters_;
+  LightFunctionAtlas atlas_;
+  Buffer<float> culled_reversed_z_;
+  std::optional<ShadowMaps> maps_;
+  std::optional<LightVolumes> volumes_;
+};
+
+// Returns the inputs for a method that shades the very point that it traces, and whose shadows are all rays.
+MethodInputs with_exact_lights(MethodInputs inputs);
+
+}  // namespace lightproof::internal

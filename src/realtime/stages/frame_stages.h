@@ -1,0 +1,25 @@
+// The buffers and counters that every method has.
+#pragma once
+
+#include "realtime/method.h"
+#include "realtime/stages/view.h"
+
+namespace lightproof::internal {
+
+// What every method needs: tables, counts of work, and a place for the result. `frame` must outlive it.
+class FrameStages {
+ public:
+  FrameStages(const MethodInputs& inputs, DeferredView& frame);
+
+  void begin_frame(const FrameInputs& inputs);
+  MethodCosts costs() const;
+
+ private:
+  DeferredView* frame_;
+  RealtimeTables tables_;
+  Buffer<LitTexel> lit_;
+  Buffer<WorkCounters> counters_;
+  int counted_frames_ = 0;
+};
+
+}  // namespace lightproof::internal

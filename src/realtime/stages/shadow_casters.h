@@ -1,0 +1,44 @@
+// The world as a game's shadow rays see it: proxies in place of meshes, and some objects left out.
+#pragma once
+
+#include <optional>
+
+#include "device/accelerator.h"
+
+namespace lightproof::internal {
+
+struct ShadowCasterRules {
+  bool uses_proxies = true;  // and leaves out the objects that are marked so
+  bool evaluates_masks = false;
+  bool far_field = false;  // keeps what is culled for its distance
+  float cull_distance_m = 300;
+  float cull_angle_degrees = 1;
+};
+
+class ShadowCasters {
+ public:
+  // Where the rules change nothing, it shares `opaque_pass`.
+  ShadowCasters(const DeviceScene& scene, const Accelerator& opaque_pass, const ShadowCasterRules& rules);
+
+  void follow_pose();
+  Tracer tracer() const;
+
+  // On the device, for each instance: whether it is too far or too small to be traced. Null if none is.
+  const uint8_t* culled() const { return any_culled_ ? culled_on_device_.data() : nullptr; }
+
+ private:
+  void cull();
+
+  const DeviceScene* scene_;
+  const Accelerator* opaque_pass_;
+  ShadowCasterRules rules_;
+  // In an animation, objects come and go. They then stay in the hierarchy, and each hit asks if its object is culled.
+  bool culling_changes_;
+  std::vector<Box<double>> mesh_bounds_;
+  std::vector<uint8_t> culled_;
+  Buffer<uint8_t> culled_on_device_;
+  bool any_culled_ = false;
+  std::optional<Accelerator> own_;
+};
+
+}  // namespace lightproof::internal

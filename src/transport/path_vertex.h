@@ -1,0 +1,57 @@
+// Finding where a path next scatters.
+#pragma once
+
+#include "core/random.h"
+#include "transport/world.h"
+
+namespace lightproof::internal {
+
+template <class Real>
+struct PathVertex {
+  Hits<Real> hits;
+  SurfacePoint<Real> point;
+  Vec3<Real> weight;  // from the transparent surfaces on the way
+};
+
+// Where a ray stopped, with the last stretch of it.
+struct RayEnd {
+  Hit hit;
+  Ray<float> ray;
+  Rgb weight{1.0f};
+};
+
+// Transparent surfaces are crossed or stopped at by chance. Crossing one is no bounce, and shadow rays cross them too,
+// so multiple importance sampling can pair the two as if the surface were not there.
+LP_OUTLINE RayEnd cross_or_stop(const World& world, RayEnd end, Hit transparent, uint32_t seed) {
+  Ray<float> rest{end.ray.origin, end.ray.direction, end.hit.t};
+  for (int crossed = 0; transparent.found() && crossed < kMaxTransparentCrossings; ++crossed) {
+    const Crossing crossing = cross_transparent(world.scene(), transparent, rest);
+    const float onward = min(max_component(crossing.transmittance), 1 - 0.1f * crossing.coverage);
+    if (to_unit(hash(seed, crossed)) >= onward)
+      return {transparent, rest, end.weight * (crossing.coverage / (1 - onward))};
+    end.weight *= crossing.transmittance / onward;
+    rest = crossing.onward;
+    transparent = rest.t_max > 0 ? world.transparent.intersect(rest) : Hit{};
+  }
+  return end;
+}
+
+template <bool kWithTransparent, bool kTogether, class Real>
+LP_HD PathVertex<Real> next_vertex(const World& world, Ray<Real> ray, Mask<Real> active, Bits<Real> seed) {
+  Hits<Real> hits = world.solid.intersect<kTogether>(ray, active);
+  Vec3<Real> weight(1.0f);
+  if (kWithTransparent && !world.transparent.empty) {
+    const Hits<Real> transparent =
+        world.transparent.intersect<kTogether>(Ray<Real>{ray.origin, ray.direction, hits.t}, active);
+    for_each_lane<Real>(transparent.found(), [&](int i) {
+      const RayEnd end = cross_or_stop(world, {get_lane<Hit>(hits, i), get_lane<Ray<float>>(ray, i)},
+                                       get_lane<Hit>(transparent, i), get_lane<uint32_t>(seed, i));
+      set_lane(hits, i, end.hit);
+      set_lane(ray, i, end.ray);
+      set_lane(weight, i, end.weight);
+    });
+  }
+  return {hits, surface_at<kTogether>(world.scene(), hits, ray, !kWithTransparent), weight};
+}
+
+}  // namespace lightproof::internal
