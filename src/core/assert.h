@@ -1,4 +1,4 @@
-// Invariants, which the CPU checks in every build. A GPU runs the same source without the checks.
+// LP_ASSERT checks an invariant on the CPU, in every build. A GPU runs the same source without the checks.
 #pragma once
 
 namespace lightproof::internal {

@@ -3,8 +3,8 @@
 namespace lightproof::internal {
 namespace {
 
-// The CIE 1931 observer, as fitted by Wyman, Sloan and Shirley 2013, "Simple Analytic Approximations to the CIE XYZ
-// Color Matching Functions".
+// Evaluates the CIE 1931 observer, as fitted by Wyman, Sloan and Shirley 2013, "Simple Analytic Approximations to the
+// CIE XYZ Color Matching Functions".
 Double3 observer_xyz(double nm) {
   const auto lobe = [nm](double peak_nm, double sharpness_below, double sharpness_above) {
     return std::exp(-0.5 * square((nm - peak_nm) * (nm < peak_nm ? sharpness_below : sharpness_above)));

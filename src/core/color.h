@@ -1,4 +1,4 @@
-// Linear Rec. 709 colour.
+// This file defines the working colour space, linear Rec. 709, and conversions to and from it.
 #pragma once
 
 #include "core/vector.h"
@@ -22,16 +22,16 @@ LP_HD float srgb_to_linear(float x) { return x <= 0.04045f ? x / 12.92f : pow((x
 
 LP_HD float linear_to_srgb(float x) { return x <= 0.0031308f ? 12.92f * x : 1.055f * pow(x, 1 / 2.4f) - 0.055f; }
 
-// Narkowicz's fit of the ACES filmic curve. It passes 1 at about 7.2.
+// Evaluates Narkowicz's fit of the ACES filmic curve, which passes 1 at about x = 7.2.
 template <class Real>
 LP_HD Real aces_curve(Real x) {
   return x * (2.51f * x + 0.03f) / (x * (2.43f * x + 0.59f) + 0.14f);
 }
 
-// The colour of a black body, scaled to luminance 1.
+// Returns the colour of a black body, scaled to luminance 1.
 Rgb black_body_color(double kelvin);
 
-// Light, or a response to it, kept apart by the way that it left the surface.
+// Holds light, or a response to light, split by the BSDF lobe through which it left the surface.
 template <class Real>
 struct Lobes {
   Vec3<Real> diffuse, specular;

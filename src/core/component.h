@@ -1,5 +1,5 @@
-// One number for each pixel of an image: its luminance, one of its colours, or the luminance of one lobe. None of them
-// includes the image's emission.
+// A Component is one number for each pixel of an image: its luminance, one colour channel, or the luminance of one
+// lobe. No component includes the image's emission.
 #pragma once
 
 #include "core/image.h"
@@ -9,20 +9,20 @@ namespace lightproof::internal {
 struct Component {
   std::string name;
   std::string layer;
-  Double3 weights;  // of the layer's channels
-  // Where an average of runs keeps the variance of its value, that of one run, and each run's mean.
+  Double3 weights;  // The component is the layer's channels, summed with these weights.
+  // These name where an average of runs stores the variance of its value, the variance of one run, and each run's mean.
   std::string variance_channel, noise_channel, run_means_key;
 
   bool is_in(const Image& image) const { return image.has_layer(layer); }
-  // Whether that channel is one of its layer's.
+  // Returns whether `channel` belongs to this component's layer.
   bool reads(const std::string& channel) const;
   std::vector<float> values(const Image& image) const;
   double mean(const Image& image) const;
-  // From the header; empty unless the image is an average of runs.
+  // Returns each run's mean from the image's header, or nothing unless the image is an average of runs.
   std::vector<double> run_means(const Image& image) const;
 };
 
-// Luminance comes first.
+// Returns every component, with luminance first.
 std::span<const Component> components();
 inline const Component& luminance_component() { return components().front(); }
 

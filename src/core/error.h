@@ -1,4 +1,4 @@
-// The exceptions, with help for those who misspell a name.
+// This file brings in the library's exceptions, and the helper that suggests a fix for a misspelt name.
 #pragma once
 
 #include "lightproof/errors.h"

@@ -1,11 +1,11 @@
-// Rays, boxes and affine maps.
+// This file defines rays, boxes and affine maps.
 #pragma once
 
 #include "core/vector.h"
 
 namespace lightproof::internal {
 
-// The points origin + t direction, for t from 0 to t_max.
+// A ray covers the points origin + t direction, for t from 0 to t_max.
 template <class Real>
 struct Ray {
   Vec3<Real> origin, direction;
@@ -40,7 +40,7 @@ LP_HD Real distance_squared(const Box<float>& box, const Vec3<Real>& point) {
   return length_squared(max(max(Vec3<Real>(box.low) - point, point - box.high), Vec3<Real>()));
 }
 
-// An affine map, stored as the images of the axes and of the origin.
+// An affine map is stored as the images of the axes and of the origin.
 template <class T>
 struct Affine {
   Vec3<T> x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1}, origin;
@@ -50,7 +50,7 @@ struct Affine {
 
   LP_HD Vec3<T> vector(const Vec3<T>& v) const { return x * v.x + y * v.y + z * v.z; }
   LP_HD Vec3<T> point(const Vec3<T>& p) const { return vector(p) + origin; }
-  // For normals, call this on the inverse map.
+  // Multiplies by the transpose. To transform a normal, call this on the inverse map.
   LP_HD Vec3<T> transposed_vector(const Vec3<T>& v) const { return {dot(x, v), dot(y, v), dot(z, v)}; }
 
   Box<T> box(const Box<T>& box) const {

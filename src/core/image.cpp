@@ -16,7 +16,7 @@ void Image::add_channels(const std::vector<std::string>& names) {
 }
 
 std::span<float> Image::add_channel(const std::string& name) {
-  // Finding one that is there changes nothing, and so is safe on many threads.
+  // Finding an existing channel leaves the map unchanged, so many threads may do that at once.
   const auto found = channels_.find(name);
   return (found != channels_.end() ? found : channels_.try_emplace(name, pixel_count()).first)->second;
 }
@@ -61,8 +61,8 @@ ReflectedLight::ReflectedLight(const Image& image) : all_(image.beauty()) {
     lobes_ = {image.layer(layer::kDiffuse), image.layer(layer::kSpecular)};
 }
 
-// On a bright bulb the difference is mostly rounding, and the lobes keep what was lost. Another renderer's lobes need
-// not add up to its image, so they are taken only where they do.
+// On a bright bulb, beauty minus emission is mostly rounding error, while the lobes keep their precision. Another
+// renderer's lobes need not add up to its image, so their sum is used only where it agrees with the difference.
 Rgb ReflectedLight::less_emission(size_t pixel, const Rgb& emitted) const {
   const Rgb difference = all_[pixel] - emitted;
   if (!lobes_ || max_component(emitted) == 0) return difference;

@@ -1,4 +1,4 @@
-// The vocabulary of code that is generic over its number type.
+// This file defines the operations for code that is generic over its number type.
 //
 // `Real` is either `float`, for one pixel (a CUDA thread, or scalar CPU code), or a `Wide` (core/wide.h), for a
 // packet of pixels. Generic code computes under masks, chooses with select(), and branches only on any().
@@ -45,11 +45,11 @@ LP_HD int count_set(bool mask) { return mask ? 1 : 0; }
 LP_HD float lane_sum(float x) { return x; }
 LP_HD float lane_max(float x) { return x; }
 LP_HD uint32_t lane_union(uint32_t bits) { return bits; }
-// Of a number that is not negative, rounded down.
+// Rounds a non-negative number down to an integer.
 LP_HD uint32_t to_whole(float x) { return static_cast<uint32_t>(x); }
 LP_HD float gather(const float* values, uint32_t index) { return values[index]; }
 
-// Like any(), but a CUDA warp answers as one, which keeps its threads on the same light.
+// Acts like any(), except that a CUDA warp votes as a whole, which keeps its threads on the same light.
 LP_HD bool any_nearby(bool mask) {
 #ifdef __CUDA_ARCH__
   return __any_sync(__activemask(), mask);
@@ -69,7 +69,7 @@ inline float min(float a, float b) { return a < b ? a : b; }
 inline float max(float a, float b) { return a > b ? a : b; }
 inline float rsqrt(float x) { return 1.0f / ::sqrtf(x); }
 inline float floor(float x) { return ::floorf(x); }
-// One that the compiler cannot fuse into a sum.
+// Returns a product that the compiler cannot fuse into a multiply-add.
 inline float rounded_product(float a, float b) { return ::fmaf(a, b, 0); }
 #endif
 LP_HD int min(int a, int b) { return a < b ? a : b; }
@@ -87,12 +87,12 @@ LP_HD float cbrt(float x) { return ::cbrtf(x); }
 LP_HD float log1p(float x) { return ::log1pf(x); }
 LP_HD float pow(float x, float y) { return ::powf(x, y); }
 
-// The top 24 bits as a number in [0, 1).
+// Maps the top 24 bits to a number in [0, 1).
 LP_HD float to_unit(uint32_t bits) { return static_cast<float>(bits >> 8U) * 0x1p-24f; }
 
-// A struct of 32-bit fields and its packet form hold the same fields in the same order, so one lane of any such
-// pair can be moved without naming them. This is as much of that as a compiler can check. A field that only one of the
-// two has, or a bool in place of a mask, breaks the ratio of their sizes.
+// A struct of 32-bit fields and its packet form hold the same fields in the same order, so a lane can be copied between
+// them without naming the fields. The compiler can check only the ratio of their sizes, which a missing field, or a
+// bool in place of a mask, would break.
 template <class Packet, class One>
 inline constexpr bool kIsPacketOf =
     std::is_trivially_copyable_v<Packet> && std::is_trivially_copyable_v<One> && sizeof(One) % 4 == 0 &&
@@ -136,7 +136,7 @@ float get_field(const One& record, size_t field) {
   return value;
 }
 
-// From and to consecutive floats, at any alignment.
+// load() and store() read and write consecutive floats, at any alignment.
 template <class Real>
 LP_HD Real load(const float* values) {
   if constexpr (kLanes<Real> == 1) {
@@ -147,7 +147,7 @@ LP_HD Real load(const float* values) {
 }
 LP_HD void store(float* values, float x) { *values = x; }
 
-// Calls `visit(lane)` for each lane of `mask`: the way out to table look-ups and other scalar work.
+// Calls `visit(lane)` for each set lane of `mask`. Generic code uses it for table look-ups and other scalar work.
 template <class Real, class Visit>
 LP_HD void for_each_lane(Mask<Real> mask, Visit visit) {
   if constexpr (kLanes<Real> == 1) {
@@ -157,8 +157,8 @@ LP_HD void for_each_lane(Mask<Real> mask, Visit visit) {
   }
 }
 
-// `records[index]` for each active lane, as a packet with the same fields. It goes by record rather than by lane, since
-// lanes often share one, and a whole field can be written at once.
+// Gathers `records[index]` for each active lane into a packet with the same fields. The loop is over records rather
+// than lanes, since lanes often share a record, and a whole field can then be written at once.
 template <class Packet, class Real, class One>
 LP_HD void fetch(Packet& packet, const One* records, Bits<Real> index, Mask<Real> active) {
   if constexpr (kLanes<Real> == 1) {

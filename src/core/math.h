@@ -1,4 +1,4 @@
-// Constants and small functions of one number, for any number type.
+// This file defines constants and small mathematical functions, for any number type.
 #pragma once
 
 #include <limits>
@@ -12,7 +12,7 @@ inline constexpr float kPi = std::numbers::pi_v<float>;
 inline constexpr float kInvPi = std::numbers::inv_pi_v<float>;
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 inline constexpr float kOneBelow = 0x1.fffffep-1f;
-// Keeps a denominator from zero, and is itself far from overflowing a quotient.
+// This floor keeps a denominator from zero, yet is large enough that the quotient does not overflow.
 inline constexpr float kTiny = 1e-30f;
 
 constexpr double radians(double degrees) { return degrees * std::numbers::pi / 180; }
@@ -71,7 +71,7 @@ LP_HD T mix(T a, T b, Weight t) {
   return a + (b - a) * t;
 }
 
-// The mean of max(x, 0), where x is spread evenly within `spread` of `middle`.
+// Returns the mean of max(x, 0), where x is uniform within `spread` of `middle`.
 template <class Real>
 LP_HD Real mean_above_zero(Real middle, Real spread) {
   return select(middle >= spread, middle, square(max(middle + spread, 0.0f)) / max(4.0f * spread, kTiny));
@@ -82,7 +82,7 @@ struct SinCos {
   Real sin, cos;
 };
 
-// Sine and cosine of 2 pi x, to 2e-7: a Taylor series about the nearest half turn.
+// Returns the sine and cosine of 2 pi `turns`, to within 2e-7, by a Taylor series about the nearest half turn.
 template <class Real>
 LP_HD SinCos<Real> sin_cos_turns(Real turns) {
   const Real half_turns = floor(2.0f * turns + 0.5f);
@@ -99,7 +99,7 @@ LP_HD SinCos<Real> sin_cos_turns(Real turns) {
   return {sign * x * sine, sign * cosine};
 }
 
-// For x >= 0, to a few parts in a million however small it is.
+// Returns log2(1 + x) for x >= 0, to a few parts in a million however small x is.
 template <class Real>
 LP_HD Real log2_of_one_plus(Real x) {
 #ifdef __CUDA_ARCH__
@@ -109,7 +109,7 @@ LP_HD Real log2_of_one_plus(Real x) {
 #endif
 }
 
-// Kahan's sum: as good as a double for sums of floats, with neither wider lanes nor a GPU's slow doubles.
+// Kahan summation is as good as a double for sums of floats, and needs neither wider lanes nor a GPU's slow doubles.
 template <class T>
 struct CompensatedSum {
   T total{};
@@ -123,7 +123,7 @@ struct CompensatedSum {
   }
 };
 
-// The last index in [0, count) whose value is at most `x`; 0 if there is none.
+// Returns the last index in [0, count) whose value is at most `x`, or 0 if there is none.
 LP_HD int find_interval(const float* ascending, int count, float x) {
   int first = 0;
   while (count > 1) {

@@ -1,4 +1,4 @@
-// Loops over all cores, on the host.
+// These loops run on all of the host's cores.
 #pragma once
 
 #include <tbb/blocked_range.h>
@@ -19,7 +19,7 @@ void parallel_for(size_t count, const Body& body) {
   });
 }
 
-// term(i) for each i, as floats.
+// Returns term(i) for each i, as floats.
 template <class Term>
 std::vector<float> parallel_map(size_t count, const Term& term) {
   std::vector<float> values(count);
@@ -27,7 +27,7 @@ std::vector<float> parallel_map(size_t count, const Term& term) {
   return values;
 }
 
-// The sum of term(i), with the same bits at any thread count.
+// Returns the sum of term(i). The result has the same bits at any thread count.
 template <class Term>
 double parallel_sum(size_t count, const Term& term) {
   return tbb::parallel_deterministic_reduce(

@@ -1,4 +1,4 @@
-// How long work tells its caller where it is.
+// Long tasks use these types to report their progress and to time themselves.
 #pragma once
 
 #include <chrono>
@@ -7,7 +7,7 @@
 
 namespace lightproof::internal {
 
-// Called between steps with the name of the task and the share of it that is done.
+// A task calls this between steps, with its name and the fraction of it that is done.
 using Progress = std::function<void(std::string_view task, double done)>;
 
 inline void ignore_progress(std::string_view /*task*/, double /*done*/) {}

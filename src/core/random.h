@@ -1,11 +1,11 @@
-// Random numbers as pure functions of their keys, so that no result depends on the order of work.
+// Random numbers are pure functions of their keys, so that no result depends on the order of work.
 #pragma once
 
 #include "core/vector.h"
 
 namespace lightproof::internal {
 
-// A bijection with good avalanche; the constants are those of Wellons' "lowbias32".
+// Mixes bits by a bijection with good avalanche. The constants come from Wellons' "lowbias32".
 template <class Word>
 LP_HD Word mix_bits(Word x) {
   x = (x ^ (x >> 16U)) * 0x7feb352dU;
@@ -13,7 +13,7 @@ LP_HD Word mix_bits(Word x) {
   return x ^ (x >> 16U);
 }
 
-// A new seed for the stream that `keys` name within `seed`. A key is a whole number, or a packet of them.
+// Derives a new seed from `seed` and `keys`. Each key is an integer, or a packet of integers.
 template <class Word, class... Keys>
 LP_HD Word hash(Word seed, Keys... keys) {
   ((seed = mix_bits(seed ^ Word(mix_bits(static_cast<std::conditional_t<std::is_class_v<Keys>, Keys, uint32_t>>(keys) +
@@ -23,12 +23,12 @@ LP_HD Word hash(Word seed, Keys... keys) {
   return seed;
 }
 
-// Three independent numbers in [0, 1).
+// Returns three independent numbers in [0, 1).
 LP_HD Float3 three_numbers(uint32_t seed) {
   return {to_unit(mix_bits(seed + 1)), to_unit(mix_bits(seed + 2)), to_unit(mix_bits(seed + 3))};
 }
 
-// Everything random starts from the user's seed and one of these, so that no two uses share numbers.
+// Every random sequence starts from the user's seed and one of these streams, so that no two uses share numbers.
 enum class Stream : uint8_t { kReference, kPilot, kRealtime, kPaths, kPathsPilot };
 
 inline uint32_t stream_seed(uint64_t user_seed, Stream stream) {
@@ -48,17 +48,18 @@ LP_HD Word reverse_bits(Word x) {
 #endif
 }
 
-// Owen-scrambled Sobol points, padded in pairs of dimensions: Burley 2020, "Practical Hash-based Owen Scrambling".
+// Generates Owen-scrambled Sobol points, padded in pairs of dimensions: Burley 2020, "Practical Hash-based Owen
+// Scrambling".
 template <class Real = float>
 class SobolSampler {
  public:
   using Word = Bits<Real>;
 
   SobolSampler() = default;
-  // Point `index` of the scramble that `seed` names.
+  // Starts at point `index` of the scramble that `seed` selects.
   LP_HD SobolSampler(Word seed, Word index) : seed_(seed), reversed_index_(reverse_bits(index)) {}
 
-  // Takes these lanes to the start of another point.
+  // Moves the given lanes to the first dimension of point `index`.
   LP_HD void move_to(Mask<Real> lanes, Word index) {
     reversed_index_ = select(lanes, reverse_bits(index), reversed_index_);
     dimension_ = select(lanes, Word(0U), dimension_);
@@ -76,13 +77,13 @@ class SobolSampler {
     return {to_unit(bits.x), to_unit(bits.y)};
   }
 
-  // A seed for choices that gain nothing from stratification.
+  // Returns a seed for choices that gain nothing from stratification.
   LP_HD Word next_seed() { return hash(seed_, take_dimension(), reversed_index_); }
 
  private:
   LP_HD Word take_dimension() { return dimension_ = dimension_ + 1U; }
 
-  // Each bit is flipped by a hash of those below it.
+  // Flips each bit by a hash of the bits below it.
   static LP_HD Word permute(Word x, Word seed) {
     x = x + seed;
     x = x ^ (x * 0x6c50b47cU);

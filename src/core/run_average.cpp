@@ -8,7 +8,7 @@
 
 namespace lightproof::internal {
 
-// Welford's update, in place, since these are the largest buffers of a simulation.
+// Welford's update is done in place, since these are the largest buffers of a simulation.
 void RunAverage::add(const Image& run) {
   if (runs_ == 0) image_ = Image(run.size());
   if (runs_ == 0 && run.has_layer(layer::kEmission)) image_.add_layer(layer::kEmission);

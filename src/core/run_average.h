@@ -1,4 +1,4 @@
-// The average of a method's runs, with its variance and that of one run, in the form that `simulate` writes.
+// RunAverage averages a method's runs, with the variance of the mean and of one run, as a simulation writes them.
 #pragma once
 
 #include "core/component.h"
@@ -7,13 +7,13 @@ namespace lightproof::internal {
 
 class RunAverage {
  public:
-  // A lobe is kept if every run has it.
+  // Adds a run. A lobe's layer is kept only if every run has it.
   void add(const Image& run);
-  // It takes the header of the last run, and then starts afresh.
+  // Returns the average, with the header of the last run, and resets this object.
   Image finish(const Image& last_run);
 
  private:
-  Image image_;  // the means and, in place of the noise, sums of squared deviations
+  Image image_;  // This holds the means and, in the noise channels, sums of squared deviations.
   int runs_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// Saving and restoring work in progress. One function lists an object's state, and serves both ways.
+// A StateStream saves or restores work in progress. One function lists an object's state for both directions.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ class StateStream {
   StateStream& operator=(const StateStream&) = delete;
   virtual ~StateStream() = default;
 
-  // Reads into these, or writes them out.
+  // Reads into `bytes` when restoring, and writes them out when saving.
   virtual void transfer_bytes(std::span<std::byte> bytes) = 0;
 
   template <class... Values>

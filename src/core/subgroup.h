@@ -1,7 +1,7 @@
-// Lanes that work as one: those of a CPU's packet, or the threads of a CUDA warp.
+// A subgroup is a set of lanes that work together: a CPU packet, or the threads of a CUDA warp.
 //
-// A subgroup's lanes are its pixels. But for a while each can take a light instead, and hand the others what it finds.
-// Every lane must make these calls together. The last warp of a launch may have fewer than 32.
+// Each lane normally holds a pixel, but it can also take a light for a while and share what it finds with the other
+// lanes. All lanes must make these calls together. The last warp of a launch may have fewer than 32 lanes.
 #pragma once
 
 #include "core/geometry.h"
@@ -19,7 +19,7 @@ LP_HD Value read_lane(Value mine, int member) {
   return __shfl_sync(kWholeWarp, mine, member);
 }
 
-// A thread's place in its warp.
+// Returns the thread's lane index in its warp.
 LP_HD int own_lane() { return threadIdx.x % 32; }
 
 LP_HD void write_lane(uint32_t& mine, int member, uint32_t value) { mine = own_lane() == member ? value : mine; }
@@ -42,11 +42,11 @@ LP_HD Word extreme_in_warp(Word x) {
 
 LP_HD uint32_t least_in_warp(uint32_t x) { return extreme_in_warp<true>(x); }
 
-// A bit for each member.
+// Returns a bit for each lane, set where `mask` is true.
 LP_HD uint32_t subgroup_ballot(bool mask) { return __ballot_sync(kWholeWarp, mask); }
 
 LP_HD float subgroup_max(float x) {
-  // Flipping the other bits of a negative float makes floats order as ints do.
+  // Flipping all but the sign bit of a negative float makes floats order as ints do.
   const auto flip = [](int bits) { return bits ^ ((bits >> 31) & 0x7fffffff); };
   return __int_as_float(flip(extreme_in_warp<false>(flip(__float_as_int(x)))));
 }
@@ -79,7 +79,7 @@ float subgroup_max(Real x) {
 }
 #endif
 
-// Of the points that lanes bring, one packet after another.
+// Accumulates the bounding box of the points in all of a subgroup's lanes, one packet after another.
 template <class Real>
 class SubgroupBounds {
  public:

@@ -1,4 +1,4 @@
-// The order of pixels in device buffers: 8x8 tiles in rows, Morton order within a tile.
+// Device buffers store pixels as 8x8 tiles in rows, with Morton order within each tile.
 //
 // Any aligned run of 4, 8, 16 or 32 indices is then a compact block, which suits packets and warps alike.
 #pragma once
@@ -18,18 +18,18 @@ struct Tiling {
   explicit Tiling(Int2 size) : size(size), tiles{divide_up(size.x, kTileSize), divide_up(size.y, kTileSize)} {}
 
   LP_HD int tile_count() const { return tiles.x * tiles.y; }
-  // Includes the pixels by which the last tiles overhang the image.
+  // Returns a count that includes the pixels by which the last tiles overhang the image.
   LP_HD int padded_count() const { return tile_count() * kTilePixels; }
   LP_HD bool contains(Int2 p) const { return p.x >= 0 && p.y >= 0 && p.x < size.x && p.y < size.y; }
 
   LP_HD size_t pixel_count() const { return static_cast<size_t>(size.x) * size.y; }
-  // Where a pixel is in one of several planes that are stored in rows, as an Image's are.
+  // Returns a pixel's index in one of several planes that are stored in rows, as an Image's channels are.
   LP_HD size_t in_rows(Int2 p, int plane = 0) const {
     return (static_cast<size_t>(plane) * size.y + p.y) * size.x + p.x;
   }
 
   LP_HD Int2 tile_at(int tile) const { return {tile % tiles.x, tile / tiles.x}; }
-  // Coordinates beyond the image give the nearest tile.
+  // Returns the index of the tile at `t`, clamped to the image.
   LP_HD int nearest_tile(Int2 t) const { return clamp(t.y, 0, tiles.y - 1) * tiles.x + clamp(t.x, 0, tiles.x - 1); }
 
   LP_HD Int2 pixel(int index) const { return pixel_in(index, tiles.x); }

@@ -1,4 +1,4 @@
-// Small vectors, of floats, doubles or packets.
+// This file defines small vectors of floats, doubles or packets.
 #pragma once
 
 #include "core/math.h"
@@ -23,7 +23,7 @@ struct Vec3 {
   Vec3() = default;
   LP_HD Vec3(T x, T y, T z) : x(x), y(y), z(z) {}
   LP_HD explicit Vec3(T all) : x(all), y(all), z(all) {}
-  // Implicit only from floats to a packet, where nothing is lost.
+  // The conversion is implicit only from floats to a packet, where nothing is lost.
   template <class U>
   LP_HD explicit(!std::is_class_v<T>) Vec3(const Vec3<U>& v)
     requires std::is_arithmetic_v<U>
@@ -92,13 +92,13 @@ LP_HD Vec3<Real> select(Mask<Real> mask, const Vec3<Real>& a, const Vec3<Real>& 
   return {select(mask, a.x, b.x), select(mask, a.y, b.y), select(mask, a.z, b.z)};
 }
 
-// For vectors of any size that a float can hold, whose squares might not fit in one.
+// Normalises a vector of any length that a float can hold, even if its square would overflow or underflow.
 template <class Real>
 LP_HD Vec3<Real> normalize_extreme(const Vec3<Real>& v) {
   return normalize(v / max(max_component(abs(v)), 1e-37f));
 }
 
-// `v` mirrored about `normal`; both point away from the surface.
+// Returns `v` mirrored about `normal`. Both point away from the surface.
 template <class T>
 LP_HD Vec3<T> reflect(const Vec3<T>& v, const Vec3<T>& normal) {
   return normal * (T(2) * dot(v, normal)) - v;
@@ -110,7 +110,7 @@ using Float2 = Vec2<float>;
 using Float3 = Vec3<float>;
 using Double3 = Vec3<double>;
 
-// Three floats and a passenger, moved by one 16-byte load.
+// Packs a vector with a fourth float, so that one 16-byte load moves both.
 struct alignas(16) Float4 {
   Float3 xyz;
   float w = 0;
@@ -121,19 +121,19 @@ struct alignas(16) Float4 {
   friend LP_HD Float4 operator*(const Float4& a, float s) { return {a.xyz * s, a.w * s}; }
 };
 
-// A packet of them.
+// This is the packet form of Float4.
 template <class Real>
 struct Vec4 {
   Vec3<Real> xyz;
   Real w = 0;
 };
 
-// An orthonormal basis.
+// A Frame is an orthonormal basis.
 template <class Real>
 struct Frame {
   Vec3<Real> x, y, z;
 
-  // Duff et al. 2017, "Building an Orthonormal Basis, Revisited".
+  // Builds a frame about `z`, following Duff et al. 2017, "Building an Orthonormal Basis, Revisited".
   static LP_HD Frame around(const Vec3<Real>& z) {
     const Real sign = select(z.z >= 0.0f, Real(1), Real(-1));
     const Real a = -1.0f / (sign + z.z);

@@ -1,25 +1,25 @@
-// Maps from the unit square to other domains.
+// These functions map uniform samples from the unit square to other domains.
 #pragma once
 
 #include "core/vector.h"
 
 namespace lightproof::internal {
 
-// Uniform over the unit disc.
+// Samples the unit disc uniformly.
 template <class Real = float>
 LP_HD Vec2<Real> sample_disc(Vec2<Real> u) {
   const SinCos<Real> angle = sin_cos_turns(u.y);
   return Vec2<Real>{angle.cos, angle.sin} * sqrt(u.x);
 }
 
-// About +z, with density cos(theta) / pi.
+// Samples the hemisphere about +z, with density cos(theta) / pi.
 template <class Real>
 LP_HD Vec3<Real> sample_cosine_hemisphere(Vec2<Real> u) {
   const Vec2<Real> disc = sample_disc(u);
   return {disc.x, disc.y, safe_sqrt(1.0f - u.x)};
 }
 
-// Uniform over a cone about +z. Its size comes as 1 - cos(half angle), which stays precise when it is narrow.
+// Samples a cone about +z uniformly. Its size is given as 1 - cos(half angle), which stays precise for a narrow cone.
 template <class Real>
 LP_HD Vec3<Real> sample_cone(Vec2<Real> u, Real one_minus_cos_max) {
   const Real one_minus_cos = u.x * one_minus_cos_max;
@@ -28,17 +28,17 @@ LP_HD Vec3<Real> sample_cone(Vec2<Real> u, Real one_minus_cos_max) {
   return {sine * angle.cos, sine * angle.sin, 1.0f - one_minus_cos};
 }
 
-// The barycentric weights of a triangle's second and third corners, uniform over its area.
+// Samples a triangle uniformly, and returns the barycentric weights of its second and third corners.
 template <class Real>
 LP_HD Vec2<Real> sample_triangle(Vec2<Real> u) {
   const Real root = sqrt(u.x);
   return {root * (1.0f - u.y), root * u.y};
 }
 
-// A round Gaussian of unit deviation, cut off at four deviations.
+// Samples an isotropic Gaussian of unit standard deviation, truncated at four deviations.
 template <class Real>
 LP_HD Vec2<Real> sample_gaussian(Vec2<Real> u) {
-  constexpr float kMassWithinCutoff = 0.99966454f;  // 1 - exp(-8)
+  constexpr float kMassWithinCutoff = 0.99966454f;  // This is 1 - exp(-8).
   const SinCos<Real> angle = sin_cos_turns(u.y);
   return Vec2<Real>{angle.cos, angle.sin} * sqrt(-2.0f * log1p(-u.x * kMassWithinCutoff));
 }
@@ -52,7 +52,7 @@ LP_HD Mask<Real> decide(Real& u, Real probability) {
   return happened;
 }
 
-// Veach's power heuristic: the weight of a strategy, from the ratio of its rival's density to its own.
+// Returns a strategy's weight by Veach's power heuristic. `pdf_ratio` is the other strategy's density over its own.
 template <class Real>
 LP_HD Real power_heuristic(Real pdf_ratio) {
   return 1.0f / (1.0f + square(pdf_ratio));

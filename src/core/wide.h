@@ -1,4 +1,4 @@
-// The packet number type: core/lanes.h's vocabulary on top of xsimd.
+// Wide is the packet number type. It implements the operations of core/lanes.h on top of xsimd.
 //
 // The operators are friends rather than templates so that a plain float converts on either side of them.
 #pragma once
