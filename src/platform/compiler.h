@@ -1,11 +1,11 @@
-// Annotations that let one source compile for the CPU and for CUDA.
+// These annotations let one source compile both for the CPU and for CUDA.
 #pragma once
 
 // LP_HD marks code that runs on either device.
 //
-// LP_OUTLINE marks a large function of that kind that stays out of line, and LP_OUTLINE_ON_CPU one that is too hot
-// for a GPU to call. CPU kernels are compiled once per instruction set and inline all else that they call, so that
-// the linker can never swap in a copy built for another one. Internal linkage is just as safe.
+// LP_OUTLINE marks a large function that runs on either device and stays out of line. LP_OUTLINE_ON_CPU marks one that
+// a GPU inlines, because it is too hot to call. CPU kernels are compiled once per instruction set and inline everything
+// else, so that the linker can never swap in a copy built for another set. Internal linkage is just as safe.
 #ifdef __CUDACC__
 #define LP_HD __host__ __device__ __forceinline__
 #define LP_OUTLINE [[maybe_unused]] static __host__ __device__ __noinline__

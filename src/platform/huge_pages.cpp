@@ -1,5 +1,5 @@
-// Asks for huge pages behind large allocations. Touching a large image's fresh memory in small pages takes a fifth of
-// a command's time, and many systems give huge ones only to those who ask.
+// This file requests huge pages for large allocations. Touching a large image's fresh memory in small pages takes a
+// fifth of a command's time, and many systems provide huge pages only on request.
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 
 #ifndef __SANITIZE_ADDRESS__
 
-// The standard library's operator delete frees what these give.
+// The standard library's operator delete frees the memory that these operators return.
 // NOLINTBEGIN(misc-new-delete-overloads, cert-dcl54-cpp)
 void* operator new(size_t bytes, std::align_val_t alignment) {
   constexpr size_t kHugePageBytes = size_t{2} << 20U;

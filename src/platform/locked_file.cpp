@@ -19,9 +19,9 @@ LockedFile::LockedFile(const Path& path, bool is_shared)
       has_made_folder_(std::filesystem::create_directories(std::filesystem::absolute(path).parent_path())) {
   file_.reset(std::fopen(path.c_str(), "a+e"));
   if (file_ == nullptr) throw InputError(fmt::format("{}: cannot be written: {}", path.string(), std::strerror(errno)));
-  // Some file systems of clusters have no locks, and work must go on there.
+  // Some cluster file systems have no locks, and work must go on there.
   is_held_ = flock(fileno(file_.get()), (is_shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0 || errno != EWOULDBLOCK;
-  // The last holder may have removed the file just now, and a lock on that one would keep nobody out.
+  // The last holder may just have removed the file, and a lock on a removed file keeps nobody out.
   if (struct stat status{}; fstat(fileno(file_.get()), &status) == 0 && status.st_nlink == 0) is_held_ = false;
 }
 
@@ -37,7 +37,7 @@ std::string LockedFile::read() const {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-// The lock belongs to this very file, so a new one cannot be moved into its place.
+// The file is rewritten in place, because the lock would not carry over to a new file renamed onto it.
 void LockedFile::replace(std::string_view contents) {
   if (ftruncate(fileno(file_.get()), 0) != 0 ||
       std::fwrite(contents.data(), 1, contents.size(), file_.get()) != contents.size() || std::fflush(file_.get()) != 0)

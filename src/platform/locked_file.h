@@ -1,4 +1,4 @@
-// A small file that a process keeps to itself. The system lets go of it when the process ends, however that happens.
+// A LockedFile is a small file under an advisory lock. The system releases the lock however the process ends.
 #pragma once
 
 #include <cstdio>
@@ -10,14 +10,14 @@ namespace lightproof::internal {
 
 class LockedFile {
  public:
-  // Makes the file and its folders if need be. Any number of processes can hold a shared lock together.
+  // Creates the file and its folders if need be. Any number of processes can hold a shared lock together.
   LockedFile(const Path& path, bool is_shared);
   LockedFile(const LockedFile&) = delete;
   LockedFile& operator=(const LockedFile&) = delete;
-  // A file that is still empty goes, with its folder if that was made for it and holds nothing else.
+  // Removes an exclusively held file that is still empty, and also its folder if that was made for it and is empty.
   ~LockedFile();
 
-  // False if another process has the file. It does not wait for that one.
+  // Returns false if another process holds the lock. The constructor does not wait for it.
   bool is_held() const { return is_held_; }
   std::string read() const;
   void replace(std::string_view contents);

@@ -8,10 +8,10 @@
 namespace lightproof {
 
 void tune_process() {
-  // Images come and go by the hundred. Keeping their memory spares the system from mapping it afresh for each.
+  // Hundreds of images are allocated and freed. Keeping their memory saves mapping it afresh for each one.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
-  // A limit on the size of files is then an error like a full disk, which leaves no half of a file behind.
+  // A file size limit then causes an error, as a full disk does, so no partial file is left behind.
   std::signal(SIGXFSZ, SIG_IGN);
 }
 

@@ -1,4 +1,4 @@
-// The processor's instruction sets and its floating-point mode.
+// This file detects the processor's instruction sets and controls its floating-point mode.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@ enum class InstructionSet : uint8_t { kBaseline, kAvx2, kAvx512 };
 
 InstructionSet widest_supported_instruction_set();
 
-// While one exists, its thread flushes denormal numbers to zero, as Embree asks and as a GPU does.
+// While this object exists, its thread flushes denormal numbers to zero, as Embree asks and as a GPU does.
 class DenormalsFlushed {
  public:
   DenormalsFlushed();
