@@ -18,7 +18,7 @@ double inner_product(const KeyValue& a, const KeyValue& b) {
 
 KeyValue blend_straight(const KeyValue& a, const KeyValue& b, double t) { return weighted_sum(a, 1 - t, b, t); }
 
-// Shoemake's spherical interpolation, the short way round. The result is not normalised.
+// Applies Shoemake's spherical interpolation along the shorter arc. The result is not normalised.
 KeyValue blend_spherical(const KeyValue& a, const KeyValue& b, double t) {
   const double cosine = inner_product(a, b);
   const double angle = std::acos(min(abs(cosine), 1 - 1e-12));
@@ -80,7 +80,7 @@ KeyValue aim(const Double3& direction, const Double3& up) {
   const Double3 z = -normalize(direction);
   const Double3 x = normalize(cross(up, z));
   const Double3 y = cross(z, x);
-  // Each row is the quaternion times four of one of its own parts; the longest is the most precise.
+  // Each row is the quaternion scaled by four times one of its components. The longest row is the most precise.
   const std::array<KeyValue, 4> rows{{{1 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, y.z - z.y},
                                       {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, z.x - x.z},
                                       {x.z + z.x, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x},

@@ -1,4 +1,4 @@
-// Keyframes, and the hierarchy that they move.
+// This file defines keyframes and the node hierarchy that they animate.
 #pragma once
 
 #include <array>
@@ -8,12 +8,12 @@
 
 namespace lightproof::internal {
 
-// A number, a vector or a quaternion (x, y, z, w).
+// A key holds a number, a vector or a quaternion (x, y, z, w).
 using KeyValue = std::array<double, 4>;
 
 enum class Interpolation : uint8_t { kStep, kLinear, kCubic };
 
-// A value over time. It holds still before its first key and after its last.
+// A Track is a value over time. It is constant before its first key and after its last.
 struct Track {
   std::vector<double> times_s;
   // A cubic track has three entries for each key, as in glTF: incoming tangent, value, outgoing tangent.
@@ -29,11 +29,12 @@ struct Track {
   Transform rotation_at(double time_s) const;
 };
 
-// Places something within its parent: translation x Euler angles x rotation x scale x `fixed`.
+// A Node's transform within its parent is translation x Euler angles x rotation x scale x `fixed`.
 struct Node {
-  int parent = -1;  // always earlier in the list
+  int parent = -1;  // A parent always comes earlier in the list.
   Track translation;
-  Track euler_degrees;  // about x, then y, then z; unlike a quaternion, these can say "two whole turns"
+  // These angles turn about x, then y, then z. Unlike a quaternion, they can express several whole turns.
+  Track euler_degrees;
   Track rotation;
   Track scale;
   Transform fixed;
@@ -42,7 +43,7 @@ struct Node {
   Transform at(double time_s) const;
 };
 
-// The quaternion that turns -z to `direction`, and +y as near to `up` as it can.
+// Returns the quaternion that turns -z to `direction`, and +y as near to `up` as it can.
 KeyValue aim(const Double3& direction, const Double3& up);
 
 }  // namespace lightproof::internal

@@ -1,4 +1,4 @@
-// A pinhole or orthographic camera.
+// This file defines the camera, which is either a pinhole or orthographic.
 #pragma once
 
 #include "core/geometry.h"
@@ -11,7 +11,7 @@ struct Camera {
   Float3 position;
   Frame<float> axes{{1, 0, 0}, {0, 1, 0}, {0, 0, -1}};
   Float2 raster_centre;
-  float pixel_pitch = 0;  // a pixel's width: at unit depth, or in metres if orthographic
+  float pixel_pitch = 0;  // This is a pixel's width at unit depth, or in metres if the camera is orthographic.
   bool orthographic = false;
 
   template <class Real>
@@ -19,7 +19,7 @@ struct Camera {
     return orthographic ? Real(pixel_pitch) : pixel_pitch * depth;
   }
 
-  // It falls with depth, and changes evenly along the image of a line.
+  // Returns the reversed Z of a depth. It falls with depth, and is linear in screen space.
   template <class Real>
   LP_HD Real reversed_z(Real depth) const {
     return orthographic ? -depth : 1.0f / depth;
@@ -53,7 +53,7 @@ struct Camera {
     return {position, normalize(frame<Real>().to_world(view_point(raster, 1.0f)))};
   }
 
-  // The unit vector from a point back along its camera ray.
+  // Returns the unit vector from a point back along its camera ray.
   template <class Real>
   LP_HD Vec3<Real> direction_from(const Vec3<Real>& point) const {
     return orthographic ? Vec3<Real>(-axes.z) : normalize(Vec3<Real>(position) - point);

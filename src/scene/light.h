@@ -1,16 +1,16 @@
-// A light as kernels see it. docs/scenes.md defines each kind.
+// This file defines lights as kernels see them. docs/scenes.md defines each kind.
 #pragma once
 
 #include "core/color.h"
 
 namespace lightproof::internal {
 
-// A spot is any of the first three with a cone.
+// A spot light is any of the first three shapes with a cone.
 enum class LightShape : uint8_t { kPoint, kSphere, kTube, kRect, kDirectional };
 
 enum class Projection : uint8_t { kLatLong, kPerspective, kParallel };
 
-// In a real-time method.
+// Selects how a real-time method shadows a light.
 enum class ShadowMethod : uint8_t { kDefault, kRays, kMap };
 
 inline constexpr int kNone = -1;
@@ -18,45 +18,48 @@ inline constexpr int kNone = -1;
 // Culling reads only the first 64 bytes.
 struct alignas(16) Light {
   Float3 position;
-  float inverse_range_squared = 0;  // 1/m^2; 0 for an unlimited range
-  Float3 direction{0, 0, -1};       // the way that the light shines
-  float bounding_radius_m = 0;      // of the whole source, about `position`
-  Rgb intensity;                    // candela along `direction`; lux for a directional light
+  float inverse_range_squared = 0;  // The unit is 1/m^2, and 0 means an unlimited range.
+  Float3 direction{0, 0, -1};       // The light shines this way.
+  float bounding_radius_m = 0;      // The whole source lies within this distance of `position`.
+  Rgb intensity;                    // The unit is candela along `direction`, or lux for a directional light.
   LightShape shape = LightShape::kPoint;
-  uint8_t channels = 1;  // a bit for each lighting channel
+  uint8_t channels = 1;  // Each bit is one lighting channel.
   bool casts_shadows = true;
-  bool stochastic = true;   // false keeps it out of MegaLights' pool
-  float versine_outer = 3;  // 1 - cos, which stays precise for a narrow cone; the default leaves it wide open
+  bool stochastic = true;  // If false, the MegaLights model does not sample this light stochastically.
+  // This is 1 - cos(outer angle), which stays precise for a narrow cone. The default means that there is no cone.
+  float versine_outer = 3;
   float inverse_cos_span = 1;
-  float falloff_exponent = 0;  // 0 for the inverse-square law
-  float radius = 0;            // metres; the sine of the half angle for a directional light
+  float falloff_exponent = 0;  // Zero selects the inverse-square law.
+  float radius = 0;            // This is in metres, or is the sine of the half angle for a directional light.
 
   Float3 right{1, 0, 0};
   float half_width_m = 0;
   Float3 up{0, 1, 0};
-  float half_height_m = 0;      // also half a tube's length
-  float barn_door_depth_m = 0;  // how far the doors' rim stands in front of the rect...
-  float barn_door_flare_m = 0;  // ...and how far beyond its edges
+  float half_height_m = 0;      // For a tube, this is half its length.
+  float barn_door_depth_m = 0;  // The doors' rim stands this far in front of the rect.
+  float barn_door_flare_m = 0;  // The doors' rim stands this far beyond the rect's edges.
   float diffuse_scale = 1;
   float specular_scale = 1;
 
-  int profile = kNone;         // where its IES table starts
-  int source_texture = kNone;  // the first of a chain of ever smaller copies
+  int profile = kNone;         // The light's IES table starts at this offset.
+  int source_texture = kNone;  // This is the first level of a mip chain.
   int source_levels = 0;
   int group = kNone;
 
   int function_texture = kNone;
-  float function_scale = 1;  // texture repeats per unit of the projection
+  float function_scale = 1;  // The texture repeats this often per unit of the projection.
   Float2 function_offset;
   Projection function_projection = Projection::kLatLong;
   ShadowMethod shadow_method = ShadowMethod::kDefault;
 
-  Float3 mounting;  // across the surface that it lies flush on, if any; see device/light_mounting.h
+  // If the light lies flush on a surface, this is a small offset along that surface's normal. See
+  // device/light_mounting.h.
+  Float3 mounting;
 
   bool is_placed_as(const Light& other) const {
     return max_component(abs(position - other.position) + abs(direction - other.direction) + abs(up - other.up)) == 0;
   }
-  // Of the box about `position` that holds the source.
+  // Returns the half size of the box about `position` that holds the source.
   LP_HD Float3 half_extent_m() const { return abs(right) * half_width_m + abs(up) * half_height_m + Float3(radius); }
   LP_HD float cos_outer() const { return 1 - versine_outer; }
   LP_HD bool has_cone() const { return versine_outer < 2; }
@@ -66,10 +69,10 @@ struct alignas(16) Light {
   }
 };
 
-// Light from infinitely far away, in every direction.
+// The sky sends light from infinitely far away, in every direction.
 struct Sky {
-  Rgb radiance;         // cd/m^2, times the texture if there is one
-  int texture = kNone;  // lat-long
+  Rgb radiance;         // The unit is cd/m^2. The texture, if any, multiplies it.
+  int texture = kNone;  // The texture is a lat-long map.
   float rotation_turns = 0;
   int group = kNone;
 };

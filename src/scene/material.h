@@ -1,4 +1,4 @@
-// A material before its textures are looked up. docs/materials.md defines the model.
+// A Material holds its parameters before textures are looked up. docs/materials.md defines the model.
 #pragma once
 
 #include <array>
@@ -7,7 +7,7 @@
 
 namespace lightproof::internal {
 
-// What a texture multiplies.
+// A Slot names the parameter that a texture multiplies.
 enum class Slot : uint8_t {
   kBaseColor,
   kOpacity,
@@ -26,13 +26,13 @@ enum class Slot : uint8_t {
   kCount
 };
 
-// A channel that stands for alpha if the image has any, and otherwise for red. It is settled when the image is loaded.
+// This channel means alpha if the image has any transparency, and otherwise red. It is resolved when the image loads.
 inline constexpr uint8_t kAlphaOrGrey = 4;
 
 struct TextureBinding {
   int texture = kNone;
   TextureFilter filter;
-  uint8_t channel = 0;  // for a slot that takes one number
+  uint8_t channel = 0;  // A scalar slot reads this channel.
   int uv_set = 0;
   Float2 u_axis{1, 0}, v_axis{0, 1}, offset;
   float normal_scale = 1;
@@ -47,7 +47,7 @@ struct Material {
   float metallic = 0;
   float roughness = 0.5f;
   Rgb dielectric_f0{0.04f};
-  float specular_weight = 1;  // scales the dielectric's reflectance at every angle
+  float specular_weight = 1;  // This scales the dielectric's reflectance at every angle.
   Rgb emission;               // cd/m^2
   float opacity = 1;
   float alpha_cutoff = 0.5f;
@@ -59,19 +59,19 @@ struct Material {
   Rgb subsurface_color{1.0f};
   AlphaMode alpha_mode = AlphaMode::kOpaque;
   bool emits_from_both_sides = false;
-  bool refracts = false;  // the boundary of a solid, rather than a thin wall
+  bool refracts = false;  // If true, the surface bounds a solid. Otherwise it is a thin wall.
   std::array<TextureBinding, static_cast<size_t>(Slot::kCount)> textures;
 
   LP_HD const TextureBinding& operator[](Slot slot) const { return textures[static_cast<size_t>(slot)]; }
   TextureBinding& operator[](Slot slot) { return textures[static_cast<size_t>(slot)]; }
 
-  // Unreal's parameter: F0 = 0.08 specular, and reflectance at grazing angles fades out below an F0 of 2%.
+  // Applies Unreal's Specular parameter: F0 = 0.08 specular, and grazing reflectance fades out below an F0 of 2%.
   void set_specular(float specular) {
     specular_weight = saturate(4 * specular);
     dielectric_f0 = Rgb(0.08f * max(specular, 0.25f));
   }
 
-  // Whether a ray can cross it without turning.
+  // Returns whether a ray can cross the surface without changing direction.
   LP_HD bool is_transparent() const { return alpha_mode == AlphaMode::kBlend || (transmission > 0 && !refracts); }
   LP_HD bool is_layered() const { return coat > 0 || subsurface > 0; }
 };

@@ -1,15 +1,16 @@
-// A point on a triangle: its place, its interpolated attributes and its material's textures.
+// This file evaluates a point on a triangle: its position, its interpolated attributes and its material's textures.
 #pragma once
 
 #include "scene/scene_view.h"
 
 namespace lightproof::internal {
 
-// A triangle in render space.
+// Holds a triangle in render space.
 template <class Real = float>
 struct PlacedTriangle {
   std::array<Vec3<Real>, 3> corners;
-  Vec3<Real> magnitude;  // bounds, along each axis, the numbers that went into the corners, and so their rounding
+  // This bounds, along each axis, the numbers that went into the corners, and so their rounding error.
+  Vec3<Real> magnitude;
   Real winding = 1;
 
   LP_HD Vec3<Real> point(Vec2<Real> b) const {
@@ -22,7 +23,7 @@ struct PlacedTriangle {
     return near_plane - normal * dot(normal, near_plane - corners[0]);
   }
 
-  // Out of the front face, with twice the area as its length. The two shorter edges give it most precisely.
+  // Returns the front face's normal, with twice the area as its length. The two shorter edges give it most precisely.
   LP_HD Vec3<Real> area_vector() const {
     const Vec3<Real> a = corners[1] - corners[0];
     const Vec3<Real> b = corners[2] - corners[1];
@@ -35,7 +36,7 @@ struct PlacedTriangle {
 
   LP_HD Vec3<Real> normal() const { return normalize_extreme(area_vector()); }
 
-  // How far along `normal` a ray must start so that rounding cannot make it hit this triangle or a coplanar one.
+  // Returns how far along `normal` a ray must start so that rounding cannot make it hit this or a coplanar triangle.
   LP_HD Real safe_offset(const Vec3<Real>& normal) const {
     return 0x1p-20f * (dot(abs(normal), magnitude) + 0x1p-10f * max_component(magnitude));
   }
@@ -70,7 +71,7 @@ class MeshPoint {
     return first + (values[vertices[1]] - first) * barycentrics_.x + (values[vertices[2]] - first) * barycentrics_.y;
   }
 
-  // White where the slot has no texture.
+  // Returns the slot's texture value at this point, or white if the slot has no texture.
   LP_HD Float4 texel(Slot slot) const {
     const TextureBinding& binding = material[slot];
     if (binding.texture == kNone) return {Rgb(1), 1};
@@ -82,7 +83,7 @@ class MeshPoint {
     if (binding.texture != kNone) prefetch_texture(textures_[binding.texture], uv_of(binding), binding.filter);
   }
 
-  // `factor` times the slot's channel.
+  // Returns `factor` times the slot's texture channel.
   LP_HD float scaled(float factor, Slot slot) const {
     if (factor == 0 || material[slot].texture == kNone) return factor;
     const Float4 value = texel(slot);
@@ -94,7 +95,7 @@ class MeshPoint {
     return min(instance.colors != nullptr ? color * interpolate(instance.colors).xyz : color, Rgb(1));
   }
 
-  // The share of the surface that is there at all: 0 or 1 for a mask.
+  // Returns the fraction of the surface that is present, which is 0 or 1 for an alpha mask.
   LP_HD float coverage() const {
     if (material.alpha_mode == AlphaMode::kOpaque) return 1;
     const float alpha =
@@ -103,7 +104,7 @@ class MeshPoint {
     return alpha >= material.alpha_cutoff ? 1.0f : 0.0f;
   }
 
-  // The share of the surface that is glass.
+  // Returns the fraction of the surface that is glass.
   LP_HD float glass() const {
     if (material.transmission == 0) return 0;
     return scaled(material.transmission, Slot::kTransmission) * (1 - scaled(material.metallic, Slot::kMetallic));
@@ -128,14 +129,14 @@ class MeshPoint {
   Float2 barycentrics_;
 };
 
-// Which points of a surface stop a ray.
+// A Cutout rule says which points of a surface stop a ray.
 enum class Cutout : uint8_t {
-  kMasks,       // all but the holes in alpha masks
-  kOpaquePass,  // those that are at least half opaque: the rule of `--direct` and of the real-time methods
+  kMasks,       // Every point does, except the holes in alpha masks.
+  kOpaquePass,  // Points that are at least half opaque do. Direct lighting and real-time methods use this rule.
   kOpaquePassWithoutMasks,
 };
 
-// Whether the rule needs to look at single points of this material.
+// Returns whether the rule must test individual points of this material.
 LP_HD bool is_cut(const Material& material, Cutout rule) {
   if (material.alpha_mode == AlphaMode::kMask && rule != Cutout::kOpaquePassWithoutMasks) return true;
   return rule != Cutout::kMasks && (material.alpha_mode == AlphaMode::kBlend || material.transmission > 0);

@@ -3,7 +3,7 @@
 namespace lightproof::internal {
 namespace {
 
-// Right, up and forward, rid of the node's scale, shear and mirroring.
+// Returns the right, up and forward axes, without the node's scale, shear and mirroring.
 Frame<float> viewing_axes(const Transform& transform) {
   const Double3 forward = -normalize(transform.z);
   const Double3 right = normalize(cross(forward, transform.y));
@@ -119,7 +119,7 @@ void add_framing_camera(Scene& scene) {
   Box<double> bounds = world_bounds(scene);
   if (bounds.empty()) bounds = {Double3(-1), Double3(1)};
   const Double3 size = bounds.size();
-  // From the front and a little above; from higher up if the scene lies flat, from the side if it has no width.
+  // The view is from the front and a little above. It rises for a flat scene, and moves aside for a narrow one.
   const Double3 back = normalize(Double3(size.x < 0.05 * size.z ? 2 : 0.25, size.y < 0.25 * size.z ? 0.8 : 0.2, 1));
   const Double3 right = normalize(cross({0, 1, 0}, back));
 

@@ -1,4 +1,4 @@
-// A scene at one moment, in render space.
+// A Pose is a scene at one moment, in render space.
 //
 // Render space is world space moved so that the camera starts at the origin. Placement is worked out in doubles, so
 // the floats that kernels use are as fine near the camera as they can be, however far away the world's origin is.
@@ -12,30 +12,30 @@ namespace lightproof::internal {
 struct Pose {
   Camera camera;
   std::vector<Transform> render_from_instance;
-  std::vector<Light> lights;      // in the scene's order; one that is off has no intensity
-  std::vector<bool> switched_on;  // for each light; one that is merely dimmed to nothing is on
+  std::vector<Light> lights;      // These are in the scene's order. A light that is off has no intensity.
+  std::vector<bool> switched_on;  // Each light has an entry. A light that is only dimmed to zero is still on.
 };
 
 Pose pose_at(const Scene& scene, double time_s);
 
 std::vector<Transform> world_from_nodes(const Scene& scene, double time_s);
 
-// Whether each instance ever moves.
+// Returns, for each instance, whether it ever moves.
 std::vector<bool> moving_instances(const Scene& scene);
 
-// In object space.
+// Returns each mesh's bounds in object space.
 std::vector<Box<double>> mesh_bounds(const Scene& scene);
 
-// In render space, from mesh_bounds().
+// Returns each instance's bounds in render space. `meshes` comes from mesh_bounds().
 std::vector<Box<double>> instance_bounds(const Scene& scene, const std::vector<Box<double>>& meshes, const Pose& pose);
-// Where each instance that moved between two poses was, and where it is.
+// Returns the old and the new bounds of each instance that moved between two poses.
 std::vector<Box<float>> swept_bounds(const Scene& scene, const std::vector<Box<double>>& meshes, const Pose& before,
                                      const Pose& after);
 
-// The box around all geometry at time 0, in world space.
+// Returns the world-space bounds of all geometry at time 0.
 Box<double> world_bounds(const Scene& scene);
 
-// Gives the scene a camera that sees all of it.
+// Adds a camera that sees the whole scene.
 void add_framing_camera(Scene& scene);
 
 }  // namespace lightproof::internal

@@ -4,7 +4,7 @@
 
 namespace lightproof::internal {
 
-// Of a texture of floats. Each new texel is the mean of the area that it covers, so the whole keeps its mean.
+// Resizes a texture of floats. Each new texel is the mean of the area that it covers, which preserves the overall mean.
 Texture resampled(const Texture& source, Int2 size);
 
 }  // namespace lightproof::internal

@@ -1,4 +1,4 @@
-// A scene as it was loaded: plain data on the host, over all of time. Metres, right-handed, +y up.
+// A Scene is plain host data as it was loaded, over all of time. Space is in metres and right-handed, with +y up.
 #pragma once
 
 #include <filesystem>
@@ -20,12 +20,12 @@ struct Mesh {
   std::vector<Triangle> triangles;
   std::vector<Float3> positions;
   std::vector<Float3> normals;
-  std::vector<Float4> tangents;  // w is the bitangent's sign, as in glTF
+  std::vector<Float4> tangents;  // As in glTF, w is the bitangent's sign.
   std::vector<Float4> colors;
   std::vector<std::vector<Float2>> uv_sets;
 };
 
-// One of `bytes` and `floats` is filled.
+// Exactly one of `bytes` and `floats` is filled.
 struct Texture {
   Int2 size;
   std::vector<uint32_t> bytes;
@@ -33,7 +33,7 @@ struct Texture {
   bool srgb = false;
 };
 
-// What a real-time method's shadow rays make of an instance. The reference sees every surface, and no proxy.
+// A Role says whether a real-time method's shadow rays see an instance. The reference sees every surface, and no proxy.
 enum class Role : uint8_t { kBoth, kSurfaceOnly, kProxy };
 
 struct Instance {
@@ -48,8 +48,8 @@ struct Instance {
 struct SceneLight {
   std::string name;
   int node = 0;
-  Light light;   // at the origin
-  Track dimmer;  // multiplies the intensity
+  Light light;   // The light is at the origin until it is posed.
+  Track dimmer;  // This multiplies the intensity.
   Track on;
   Float2 function_scroll_per_s;
 };
@@ -57,8 +57,8 @@ struct SceneLight {
 struct SceneCamera {
   int node = 0;
   double fov_y_degrees = 45;
-  double orthographic_height_m = 0;  // 0 for a perspective camera
-  double aspect = 0;                 // width over height, if the model file states it
+  double orthographic_height_m = 0;  // Zero means a perspective camera.
+  double aspect = 0;                 // This is width over height, or 0 if the model file does not state it.
 };
 
 struct Scene {
@@ -70,16 +70,16 @@ struct Scene {
   std::vector<Node> nodes;
   std::vector<Instance> instances;
   std::vector<SceneLight> lights;
-  std::vector<float> profiles;  // IES tables, end to end; see shading/profile.h
+  std::vector<float> profiles;  // The IES tables lie end to end; see shading/profile.h.
   std::vector<std::string> light_groups;
-  std::vector<SceneCamera> cameras;  // the first is used
+  std::vector<SceneCamera> cameras;  // Only the first camera is used.
   Sky sky;
   Fog fog;
-  bool has_translucency = false;  // whether direct lighting draws blended surfaces as layers
+  bool has_translucency = false;  // If true, direct lighting draws blended surfaces as translucent layers.
   Int2 size{1280, 720};
   std::optional<double> ev100;
 
-  std::set<std::filesystem::path> files;  // all that were read
+  std::set<std::filesystem::path> files;  // Loading the scene read these files.
   std::set<std::string> warnings;
 
   bool has_sky() const { return max_component(sky.radiance) > 0; }
@@ -92,20 +92,20 @@ struct Scene {
   bool has_camera_media() const { return fog.extinction_per_m > 0 || has_translucency; }
   bool has_emissive_meshes() const;
   size_t triangle_count() const;
-  // The time of the last keyframe.
+  // Returns the time of the last keyframe.
   double duration_s() const;
-  // False only if nothing can differ within this span.
+  // Returns false only if nothing in the scene can change within this span.
   bool changes_between(double start_s, double end_s) const;
 };
 
-// Appends `item` and gives its index.
+// Appends `item` and returns its index.
 template <class T>
 int append(std::vector<T>& list, std::type_identity_t<T> item) {
   list.push_back(std::move(item));
   return static_cast<int>(list.size()) - 1;
 }
 
-// Limits on input, well above real use.
+// These limits on input are well above real use.
 inline constexpr int kMaxImageSide = 16384;
 inline constexpr int kMaxLights = 1'000'000;
 inline constexpr int kMaxInstances = 4'000'000;

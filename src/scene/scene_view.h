@@ -1,4 +1,4 @@
-// A posed scene as flat arrays in a device's memory. Kernels take it by value.
+// A SceneView is a posed scene as flat arrays in a device's memory. Kernels take it by value.
 #pragma once
 
 #include "scene/camera.h"
@@ -7,17 +7,17 @@
 
 namespace lightproof::internal {
 
-// A ray's meeting with a triangle.
+// Records a ray's intersection with a triangle.
 struct Hit {
   int instance = kNone;
   int triangle = 0;
-  Float2 barycentrics;  // the weights of its second and third corners
+  Float2 barycentrics;  // These weight the triangle's second and third corners.
   float t = kInfinity;
 
   LP_HD bool found() const { return instance != kNone; }
 };
 
-// A packet of them.
+// This is the packet form of Hit.
 template <class Real>
 struct Hits {
   Bits<Real> instance = ~0U, triangle = 0U;
@@ -39,14 +39,14 @@ struct InstanceView {
   std::array<const Float2*, kMaxUvSets> uv_sets{};
   Affine<float> render_from_object;
   Affine<float> object_from_render;
-  Affine<float> previous_from_current;  // where a point of it was a frame ago
+  Affine<float> previous_from_current;  // This maps a point of the instance to where it was a frame ago.
   int triangle_count = 0;
   int vertex_count = 0;
   int material = 0;
   uint8_t channels = 1;
-  bool baked = false;  // `positions` are already in render space
+  bool baked = false;  // If true, `positions` are already in render space.
   bool mirrored = false;
-  bool collapsed = false;  // scaled to nothing
+  bool collapsed = false;  // If true, the transform has a determinant of zero.
 };
 
 struct SceneView {
@@ -56,9 +56,9 @@ struct SceneView {
   const TextureView* textures = nullptr;
   const Light* lights = nullptr;
   const float* profiles = nullptr;
-  const uint8_t* absent_instances = nullptr;  // flags for those that rays are to pass through, or null
+  const uint8_t* absent_instances = nullptr;  // Rays pass through the instances that are flagged here. It may be null.
   int light_count = 0;
-  float dimming_per_m = 0;  // by fog, on the way from a light
+  float dimming_per_m = 0;  // The fog has this extinction on the way from a light.
   float fog_depth_m = 0;
 };
 

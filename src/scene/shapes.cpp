@@ -9,7 +9,7 @@ struct Vertex {
   Float3 position, normal;
 };
 
-// A grid over `vertex_at(uv)`. From the front, u runs to the right and v downwards.
+// Adds a grid of the vertices `vertex_at(uv)`. Seen from the front, u runs to the right and v downwards.
 template <class VertexAt>
 void add_patch(Mesh& mesh, Int2 cells, VertexAt vertex_at) {
   mesh.uv_sets.resize(1);
@@ -34,7 +34,7 @@ void add_square(Mesh& mesh, const Float3& centre, const Float3& right, const Flo
             [&](Float2 uv) { return Vertex{centre + right * (uv.x - 0.5f) + up * (0.5f - uv.y), cross(right, up)}; });
 }
 
-// The same bits at 0 and 1, so that seams close.
+// Returns a direction around the y axis. It has the same bits at 0 and 1 turns, so that seams close.
 Float3 around_y(float turns) {
   const SinCos<float> angle = sin_cos_turns(fraction(turns));
   return {-angle.sin, 0, -angle.cos};

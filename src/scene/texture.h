@@ -1,4 +1,4 @@
-// Textures and their look-up. There are no mip maps: a reference integrates the texture itself over the pixel.
+// This file looks up textures. It uses no mip maps, since a reference integrates the texture itself over the pixel.
 #pragma once
 
 #include "scene/light.h"
@@ -13,7 +13,7 @@ struct TextureFilter {
   bool nearest = false;
 };
 
-// Either 8-bit RGBA, with a table that decodes its colours, or linear floats. Row 0 is at v = 0, the top.
+// Texels are either 8-bit RGBA, with a table that decodes the colours, or linear floats. Row 0 is at v = 0, the top.
 struct TextureView {
   Int2 size;
   const uint32_t* bytes = nullptr;
@@ -35,7 +35,7 @@ LP_HD float wrap_coordinate(float u, Wrap wrap) {
   return wrap == Wrap::kClamp ? saturate(u) : 1 - abs(2 * fraction(0.5f * u) - 1);
 }
 
-// Brings a texel index that is at most one step outside back in.
+// Wraps a texel index that is at most one step outside the texture.
 LP_HD int wrap_texel(int i, int size, Wrap wrap) {
   if (wrap == Wrap::kRepeat && (i < 0 || i >= size)) return i < 0 ? size - 1 : 0;
   return clamp(i, 0, size - 1);
@@ -56,7 +56,7 @@ LP_OUTLINE Float4 sample_texture(const TextureView& texture, Float2 uv, TextureF
              mix(fetch(right - 1, below), fetch(right, below), across), y + 0.5f - static_cast<float>(below));
 }
 
-// Starts the texels about a place on their way to the cache.
+// Prefetches the texels around `uv` into the cache.
 inline void prefetch_texture(const TextureView& texture, Float2 uv, TextureFilter filter) {
   const auto x = static_cast<size_t>(wrap_coordinate(uv.x, filter.wrap_u) * static_cast<float>(texture.size.x - 1));
   const float y = wrap_coordinate(uv.y, filter.wrap_v) * static_cast<float>(texture.size.y);
