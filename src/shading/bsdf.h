@@ -1,4 +1,4 @@
-// The one BSDF: Lambert plus GGX, mixed with glass, under a clear coat. docs/materials.md gives the formulas.
+// All materials share one BSDF: Lambert plus GGX, mixed with glass, under a clear coat. docs/materials.md defines it.
 //
 // Values include the cosine of the light's direction. The diffuse and specular lobes are sampled apart, since a
 // light's own samples serve the first well and only the second needs help from multiple importance sampling.
@@ -14,8 +14,8 @@ inline constexpr float kCoatF0 = 0.04f;
 template <class Real>
 struct Scattering {
   Lobes<Real> value;
-  Real diffuse_pdf = 0;   // of sample_diffuse()
-  Real specular_pdf = 0;  // of sample_specular()
+  Real diffuse_pdf = 0;   // This is the density of sample_diffuse().
+  Real specular_pdf = 0;  // This is the density of sample_specular().
 };
 
 template <class Real>
@@ -34,14 +34,14 @@ class Bsdf {
 
   LP_HD Ggx<Real> coat() const { return {surface.layers.coat_normal, surface.view, surface.layers.coat_alpha}; }
 
-  // The engine's plain sum of Lambert and GGX can reflect more than it receives. This dims the diffuse lobe by just
-  // enough where it would, and is 1 elsewhere.
+  // Unreal's plain sum of Lambert and GGX can reflect more than it receives. This factor dims the diffuse lobe just
+  // enough to prevent that, and is 1 elsewhere.
   LP_HD Real diffuse_headroom(Real cos_light) const {
     const Real grazing = grazing_reflectance_bound(min(cos_light, base.cos_view), surface.alpha);
     return min((1.0f - mix(peak_f0_, max(surface.f90, peak_f0_), grazing)) * inverse_peak_albedo_, 1.0f);
   }
 
-  // What gets through the coat, in and out again.
+  // Returns the fraction of light that gets in through the coat and out again.
   LP_HD Real coat_transmittance(const Vec3<Real>& light) const {
     const SurfaceLayers<Real>& layers = surface.layers;
     const Real cosine = min(abs(dot(layers.coat_normal, light)), dot(layers.coat_normal, surface.view));
@@ -86,7 +86,7 @@ class Bsdf {
     return choose(is_in_front(light), front, only_where(is_behind(light), back));
   }
 
-  // The samplers give a light direction, or the zero vector if theirs fell on the wrong side of the surface.
+  // The samplers return a light direction, or the zero vector if the sample fell on the wrong side of the surface.
   LP_HD Vec3<Real> sample_diffuse(Vec2<Real> u, Real u_lobe) const {
     const Vec3<Real> light = Frame<Real>::around(surface.normal).to_world(sample_cosine_hemisphere(u));
     return select(is_in_front(light), layered ? select(u_lobe < lobe_odds().subsurface, -light, light) : light,
@@ -114,7 +114,7 @@ class Bsdf {
     return select(crosses, select(is_behind(through), through, Vec3<Real>()), in_front);
   }
 
-  // Rough albedos of the two lobes, for choosing between them.
+  // These functions estimate the albedos of the two lobes, for choosing between them.
   LP_HD Real diffuse_importance() const {
     return max_component(surface.diffuse + surface.layers.subsurface) * (1.0f - surface.layers.glass);
   }
@@ -131,7 +131,7 @@ class Bsdf {
   const Ggx<Real> base;
 
  private:
-  // The chance of sampling each layer, within its lobe.
+  // Holds the probability of sampling each layer within its lobe.
   struct Odds {
     Real subsurface = 0, coat = 0;
   };
@@ -145,8 +145,9 @@ class Bsdf {
                          surface.layers.glass)
                    : opaque_importance();
   }
-  // It goes by the facet's own reflectance. Light that is caught in glass reflects many times, and any other odds would
-  // multiply its weight at each. A faint reflection still gets a tenth, for the bright things that it may show.
+  // Returns the probability of sampling transmission, from the microfacet's own reflectance. Light that is caught in
+  // glass reflects many times, and any other probability would multiply its weight each time. A faint reflection still
+  // gets a tenth, because it may show something bright.
   LP_HD Real crossing_odds(Real reflectance) const {
     const Real back = max(reflectance, 0.1f);
     const Real through = surface.layers.glass * (1.0f - back) * max_component(surface.layers.glass_tint);

@@ -1,4 +1,4 @@
-// An unbiased estimate of what one light sends to the viewer by way of one surface.
+// This file estimates, without bias, the light that one source sends to the viewer by way of one surface.
 #pragma once
 
 #include "core/subgroup.h"
@@ -7,11 +7,11 @@
 
 namespace lightproof::internal {
 
-// A direction drawn from the specular lobe. Lights block nothing, so one such direction serves all of them.
+// A glossy sample is a direction drawn from the specular lobe. Lights block nothing, so one sample serves all lights.
 template <class Real>
 struct GlossySample {
   Vec3<Real> direction;
-  Vec3<Real> value;  // of the specular lobe
+  Vec3<Real> value;  // This is the specular lobe's value.
   Real pdf = 0;
 };
 
@@ -24,18 +24,18 @@ LP_HD GlossySample<Real> sample_glossy_lobe(const Bsdf<Real>& bsdf, Vec2<Real> u
   return {direction, scattering.value.specular, scattering.specular_pdf};
 }
 
-// All that an estimate needs of its light, so that each lane of a packet can have another.
+// Holds all that an estimate needs from its light, so that each lane of a packet can use a different light.
 template <class Real>
 struct LightDraw {
   SourceSamples<Real> samples;
-  Vec3<Real> intensity;  // zero where the light does not reach
+  Vec3<Real> intensity;  // This is zero where the light does not reach.
   Vec3<Real> mounting;
   Real diffuse_scale = 0, specular_scale = 0;
   Real casts_shadows = 0;
 };
 
-// Lights without extent use neither `u` nor the glossy_sample. `kIsPoint` promises such a light, and leaves out the
-// code for others.
+// Samples a light from `point`. Delta lights use neither `u` nor the glossy sample's direction. `kIsPoint` promises a
+// delta light, and compiles out the code for other lights.
 template <bool kIsPoint = false, class Real>
 LP_HD LightDraw<Real> draw_from_light(const SceneView& scene, const Light& light, const Vec3<Real>& point,
                                       const Vec3<Real>& probe_direction, const Vec3<Real>& u, Mask<Real> active) {
@@ -51,9 +51,9 @@ LP_HD LightDraw<Real> draw_from_light(const SceneView& scene, const Light& light
           light.casts_shadows ? 1.0f : 0.0f};
 }
 
-// The specular lobe combines the light's sample with the glossy_sample by the power heuristic. `shadow(ray, mask)`
-// gives the share of light that gets along each ray. With `kTogether`, either all of a subgroup's lanes call it, or
-// none does.
+// Shades a light sample. The specular lobe combines it with the glossy sample by the power heuristic. `shadow(ray,
+// mask)` returns each ray's transmittance. With `kTogether`, either all of a subgroup's lanes call `shadow`, or none
+// does.
 template <bool kTogether = false, class Real, class Shadow>
 LP_HD Lobes<Real> shade_draw(const LightDraw<Real>& draw, const Bsdf<Real>& bsdf,
                              const GlossySample<Real>& glossy_sample, Shadow shadow) {

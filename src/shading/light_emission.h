@@ -1,6 +1,7 @@
-// The part of a light that depends only on where a point lies from its centre: range, cone, profile and function.
+// This file evaluates the factors that depend only on a point's offset from a light's centre: range, cone, IES profile
+// and light function.
 //
-// What arrives at a point is this, times the light of the bare source (shading/light_source.h). The reference and
+// The light at a point is these factors times the light of the bare source (shading/light_source.h). The reference and
 // every real-time method share both definitions.
 #pragma once
 
@@ -13,7 +14,7 @@ namespace lightproof::internal {
 // Directional lights are this far away: beyond any scene, yet safe to multiply.
 inline constexpr float kFarAwayM = 1e15f;
 
-// Where a light's centre lies from a point.
+// Holds the direction and the distance from a point to a light's centre.
 template <class Real>
 struct LightOffset {
   Vec3<Real> direction;
@@ -35,11 +36,11 @@ struct LightOffset {
   }
 };
 
-// The cheap test that comes first. False only where the light provably adds nothing: out of range, on another
-// channel, behind a rect, or with the whole source below the horizon.
+// This cheap test comes first. It returns false only where the light provably adds nothing: the point is out of range,
+// on another channel or behind a rect, or the whole source is below its horizon.
 template <class Real>
 LP_HD Mask<Real> may_reach(const Light& light, const Surface<Real>& surface, Mask<Real> transmits) {
-  // Every test is made before any is looked at, so that a GPU reads the light in one go.
+  // All tests are evaluated before any is used, so that a GPU reads the light in one go.
   const bool distant = light.shape == LightShape::kDirectional;
   const Vec3<Real> offset =
       select(Mask<Real>(distant), Vec3<Real>(-light.direction), Vec3<Real>(light.position) - surface.position);
@@ -50,7 +51,7 @@ LP_HD Mask<Real> may_reach(const Light& light, const Surface<Real>& surface, Mas
   return on_channel && in_range && (transmits || risen) && in_front;
 }
 
-// The range window times the spot's cone. In the exponent mode it also undoes the source's inverse square.
+// Returns the range window times the spot's cone. With a falloff exponent, it also cancels the source's inverse square.
 template <class Real>
 LP_HD Real attenuation(const Light& light, const LightOffset<Real>& offset) {
   const Real range_share = offset.distance_squared * light.inverse_range_squared;
@@ -61,7 +62,7 @@ LP_HD Real attenuation(const Light& light, const LightOffset<Real>& offset) {
   return select(range_share < 1.0f, cone * falloff * offset.distance_squared, Real(0));
 }
 
-// A closer test than may_reach(), which also knows of the cone.
+// Refines may_reach() by also testing the spot's cone.
 template <class Real>
 LP_HD Mask<Real> may_shine_on(const Light& light, const Surface<Real>& surface, Mask<Real> transmits) {
   const Mask<Real> reached = may_reach(light, surface, transmits);
@@ -69,7 +70,7 @@ LP_HD Mask<Real> may_shine_on(const Light& light, const Surface<Real>& surface, 
   return reached && attenuation(light, LightOffset<Real>(light, surface.position)) > 0.0f;
 }
 
-// The light function's colour at a point given as (right, up, along the axis) from the light.
+// Returns the light function's colour at a point given as (right, up, along the axis) from the light.
 LP_HD Rgb light_function(const SceneView& scene, const Light& light, const Float3& local) {
   const TextureView& texture = scene.textures[light.function_texture];
   if (light.function_projection == Projection::kLatLong) {
@@ -82,7 +83,7 @@ LP_HD Rgb light_function(const SceneView& scene, const Light& light, const Float
       .xyz;
 }
 
-// From a light's centre to a point, of which either may lie beyond the fog's end.
+// Returns the fog's transmittance from a light's centre to a point. Either end may lie beyond the fog.
 LP_HD float fog_transmittance(const SceneView& scene, const Float3& from, const Float3& to) {
   const Float2 depths_m{scene.camera.to_view(from).z, scene.camera.to_view(to).z};
   const float share =
@@ -90,7 +91,7 @@ LP_HD float fog_transmittance(const SceneView& scene, const Float3& from, const 
   return expf(-scene.dimming_per_m * share * length(to - from));
 }
 
-// The IES profile times the light function, and what the fog lets through.
+// Returns the product of the IES profile, the light function and the fog's transmittance.
 LP_OUTLINE Rgb light_pattern(const SceneView& scene, const Light& light, const Float3& point) {
   const Float3 local = Frame<float>{light.right, light.up, light.direction}.to_local(point - light.position);
   const bool is_dimmed = scene.dimming_per_m > 0 && light.shape != LightShape::kDirectional;
@@ -99,7 +100,7 @@ LP_OUTLINE Rgb light_pattern(const SceneView& scene, const Light& light, const F
   return (light.function_texture == kNone ? Rgb(1) : light_function(scene, light, local)) * (profile * through_fog);
 }
 
-// The intensity that the light has, in effect, for this point. `attenuated` is attenuation().
+// Returns the light's effective intensity towards `point`. `attenuated` is the result of attenuation().
 template <class Real>
 LP_HD Vec3<Real> intensity_towards(const SceneView& scene, const Light& light, const Vec3<Real>& point, Real attenuated,
                                    Mask<Real> active) {

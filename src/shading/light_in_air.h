@@ -1,4 +1,4 @@
-// What one light brings to a point that has no surface.
+// This file samples a light from a point in the fog, where there is no surface.
 #pragma once
 
 #include "shading/light_source.h"
@@ -10,7 +10,7 @@ LP_HD bool may_light_air(const Light& light, const Float3& point) {
   return may_reach(light, Surface<float>{.position = point, .channels = 1}, true);
 }
 
-// Its weight is an unbiased estimate of the illuminance on a plane that faces the sample, without shadows.
+// The sample's weight is an unbiased estimate of the unshadowed illuminance on a plane that faces the sample.
 LP_OUTLINE LightSample<float> sample_from_air(const SceneView& scene, const Light& light, Float3 point, Float3 u) {
   if (!may_light_air(light, point)) return {};
   const LightOffset<float> offset(light, point);

@@ -1,4 +1,4 @@
-// Why a light gives nothing to a surface, where no shadow is to blame.
+// This file names the reason, other than shadow, why a light adds nothing to a surface.
 #pragma once
 
 #include "shading/light_emission.h"
@@ -7,7 +7,7 @@ namespace lightproof::internal {
 
 enum class Reach : uint8_t { kOff, kOtherChannel, kOutOfRange, kFacesAway, kBelowHorizon, kReaches };
 
-// may_reach() and attenuation() decide. This only names the reason.
+// may_reach() and attenuation() make the decision. This function only names the reason.
 LP_HD Reach reach_of(const Light& light, const Surface<float>& surface) {
   const LightOffset<float> offset(light, surface.position);
   if (max_component(light.intensity) == 0) return Reach::kOff;

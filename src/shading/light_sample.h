@@ -1,4 +1,4 @@
-// A direction towards a light source, and what arrives along it.
+// A LightSample is a direction towards a light source, with the light that arrives along it.
 #pragma once
 
 #include "core/vector.h"
@@ -9,9 +9,9 @@ template <class Real>
 struct LightSample {
   Vec3<Real> direction;
   Real distance_m = 0;
-  // Radiance over the density of the source's own sampling, for unit intensity. Zero for a direction that misses.
+  // The weight is radiance over the density of the source's own sampling, for unit intensity. It is zero for a miss.
   Vec3<Real> weight;
-  // Steradians. It is zero for a light without extent, which lets every formula treat both kinds alike.
+  // This is in steradians. It is zero for a delta light, which lets every formula treat delta and area lights alike.
   Real inverse_pdf = 0;
 };
 

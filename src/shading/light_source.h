@@ -1,4 +1,4 @@
-// Sampling the bare source of any light. A new shape joins the closed set here.
+// This file samples the bare source of any light. A new shape must be added here.
 #pragma once
 
 #include "shading/rect_source.h"
@@ -8,17 +8,17 @@ namespace lightproof::internal {
 
 template <class Real>
 struct SourceSamples {
-  LightSample<Real> own;            // drawn by the source, evenly over its solid angle
-  LightSample<Real> glossy_sample;  // along the direction that the caller drew by other means, if it gave one
+  LightSample<Real> own;            // The source draws this sample, uniformly over its solid angle.
+  LightSample<Real> glossy_sample;  // This sample lies along the caller's glossy direction, if there is one.
 };
 
-// Of a light without extent.
+// Returns the only sample of a delta light.
 template <class Real>
 LP_HD SourceSamples<Real> sample_point(const LightOffset<Real>& offset) {
   return {{offset.direction, offset.distance_m, Vec3<Real>(1.0f / offset.distance_squared)}, {}};
 }
 
-// `u.z` matters only to tubes.
+// Samples any light's source. Only tubes use `u.z`.
 template <class Real>
 LP_HD SourceSamples<Real> sample_source(const SceneView& scene, const Light& light, const Vec3<Real>& point,
                                         const LightOffset<Real>& offset, const Vec3<Real>& u, Mask<Real> active,

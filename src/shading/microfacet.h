@@ -1,11 +1,11 @@
-// The isotropic GGX distribution, with height-correlated Smith masking (Heitz 2014), and Fresnel terms.
+// This file defines isotropic GGX with height-correlated Smith masking (Heitz 2014), and the Fresnel terms.
 #pragma once
 
 #include "core/warp.h"
 
 namespace lightproof::internal {
 
-// Schlick 1994.
+// Returns the weight of F90 in the Fresnel approximation of Schlick 1994.
 template <class Real>
 LP_HD Real schlick_weight(Real cosine) {
   return fifth_power(saturate(1.0f - cosine));
@@ -16,7 +16,7 @@ LP_HD Vec3<Real> fresnel_schlick(const Vec3<Real>& f0, Real f90, Real cosine) {
   return mix(f0, Vec3<Real>(f90), schlick_weight(cosine));
 }
 
-// Unpolarised reflectance of a smooth boundary; `eta` is the far side's index over the near side's.
+// Returns the unpolarised reflectance of a smooth boundary. `eta` is the far side's index over the near side's.
 template <class Real>
 LP_HD Real fresnel_dielectric(Real cosine, Real eta) {
   const Real cos_refracted = safe_sqrt(1.0f - (1.0f - square(cosine)) / square(eta));
@@ -25,15 +25,15 @@ LP_HD Real fresnel_dielectric(Real cosine, Real eta) {
   return 0.5f * (square(parallel) + square(perpendicular));
 }
 
-// One microfacet's part in the exchange between two directions, without its Fresnel term.
+// Holds the microfacet BSDF for one pair of directions, without its Fresnel term.
 template <class Real>
 struct Facet {
-  Real value;   // the BSDF times the light's cosine
-  Real pdf;     // of Ggx::sample_normal() leading to this light direction, per steradian
-  Real cosine;  // between the view and the facet's normal
+  Real value;   // This is the BSDF times the light's cosine.
+  Real pdf;     // Ggx::sample_normal() leads to this light direction with this density per steradian.
+  Real cosine;  // This cosine is between the view and the microfacet's normal.
 };
 
-// A rough boundary as seen from one direction.
+// Describes a rough boundary as seen from one direction.
 template <class Real>
 struct Ggx {
   Vec3<Real> normal, view;
@@ -44,10 +44,11 @@ struct Ggx {
   LP_HD Ggx(const Vec3<Real>& normal, const Vec3<Real>& view, Real alpha)
       : normal(normal), view(view), alpha(alpha), cos_view(max(dot(normal, view), 1e-6f)), view_root(root(cos_view)) {}
 
-  // cos(theta) (1 + 2 Lambda)
+  // Returns cos(theta) (1 + 2 Lambda), where Lambda is Smith's auxiliary function.
   LP_HD Real root(Real cosine) const { return sqrt(mix(square(cosine), Real(1), square(alpha))); }
 
-  // The sine comes from a cross product: 1 - cos^2 has no digits left inside a sharp highlight.
+  // Returns the normal distribution D. The sine comes from a cross product, since 1 - cos^2 has no digits left inside a
+  // sharp highlight.
   LP_HD Real density(const Vec3<Real>& half) const {
     const Real spread = length_squared(cross(normal, half)) + square(alpha * dot(normal, half));
     return kInvPi * square(alpha / max(spread, 1e-12f));
@@ -58,8 +59,8 @@ struct Ggx {
     return facet(half, dot(normal, light), 0.25f);
   }
 
-  // Walter et al. 2007, "Microfacet Models for Refraction through Rough Surfaces". The value carries radiance, and
-  // so is divided by eta^2.
+  // Refraction follows Walter et al. 2007, "Microfacet Models for Refraction through Rough Surfaces". The value carries
+  // radiance, and so is divided by eta^2.
   LP_HD Facet<Real> refraction(const Vec3<Real>& light, Real eta) const {
     const Vec3<Real> sum = view + light * eta;
     const Vec3<Real> half = normalize(select(dot(sum, normal) >= 0.0f, sum, -sum));
@@ -70,8 +71,8 @@ struct Ggx {
     return result;
   }
 
-  // A facet's normal, in proportion to the area that it shows the viewer: Dupuy and Benyoub 2023, "Sampling Visible
-  // GGX Normals with Spherical Caps".
+  // Samples the distribution of visible normals: Dupuy and Benyoub 2023, "Sampling Visible GGX Normals with Spherical
+  // Caps".
   LP_HD Vec3<Real> sample_normal(Vec2<Real> u) const {
     const Frame<Real> frame = Frame<Real>::around(normal);
     const Vec3<Real> stretch(alpha, alpha, 1.0f);
@@ -79,7 +80,8 @@ struct Ggx {
     return frame.to_world(normalize((sample_cone(u, 1.0f + stretched_view.z) + stretched_view) * stretch));
   }
 
-  // Within the cone about `axis` whose half angle has this sine, about the direction nearest the mirror's.
+  // Returns roughly the direction nearest the mirror direction, within the cone about `axis` whose half angle has this
+  // sine.
   LP_HD Vec3<Real> nearest_to_mirror(const Vec3<Real>& axis, Real sine) const {
     const Vec3<Real> mirror = reflect(view, normal);
     const Vec3<Real> to_ray = mirror * max(dot(axis, mirror), 1e-3f) - axis;
@@ -95,7 +97,8 @@ struct Ggx {
   }
 };
 
-// An upper bound on the mean Schlick weight that a GGX lobe reflects. It is fitted; tests hold it to the integral.
+// Returns an upper bound on the mean Schlick weight of a GGX lobe. The bound is a fit, which tests check against the
+// integral.
 template <class Real>
 LP_HD Real grazing_reflectance_bound(Real cosine, Real alpha) {
   return min(schlick_weight(cosine) + 0.008f, 1.0f / (1.0f + 10.0f * alpha));

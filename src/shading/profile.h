@@ -1,4 +1,4 @@
-// Photometric (IES) tables.
+// This file evaluates photometric (IES) tables.
 //
 // A table is a run of floats: its type, the counts of its vertical and horizontal angles, those angles in degrees,
 // and a value for each pair, with the vertical angle changing fastest. The loader unfolds every symmetry.
@@ -8,12 +8,13 @@
 
 namespace lightproof::internal {
 
-// As numbered in LM-63.
+// The values match the numbering in LM-63.
 enum class Photometry : uint8_t { kTypeC = 1, kTypeB = 2, kTypeA = 3 };
 
 inline constexpr int kProfileHeaderSize = 3;
 
-// The vertical and horizontal angle, in degrees, of a unit vector given as (right, up, along the light's axis).
+// Returns the vertical and horizontal angles, in degrees, of a unit vector given as (right, up, along the light's
+// axis).
 LP_HD Float2 photometric_angles(Photometry type, const Float3& d) {
   const auto angle = [](float y, float x) { return atan2(y, x) * (180 * kInvPi); };
   const auto radius = [](float a, float b) { return sqrt(a * a + b * b); };
@@ -25,7 +26,7 @@ LP_HD Float2 photometric_angles(Photometry type, const Float3& d) {
   return {angle(radius(d.x, d.y), d.z), horizontal < 0 ? horizontal + 360 : horizontal};
 }
 
-// Bilinear in the two angles, and zero beyond those that the table covers.
+// Interpolates the table bilinearly in the two angles. The result is zero beyond the angles that the table covers.
 LP_OUTLINE float evaluate_profile(const float* table, const Float3& direction) {
   const Float2 angles = photometric_angles(static_cast<Photometry>(static_cast<int>(table[0])), direction);
   const int rows = static_cast<int>(table[1]);

@@ -1,4 +1,4 @@
-// A one-sided Lambertian rectangle, with its barn doors and texture.
+// This file samples a one-sided Lambertian rectangle, with its barn doors and texture.
 #pragma once
 
 #include "shading/light_emission.h"
@@ -6,12 +6,13 @@
 
 namespace lightproof::internal {
 
-// The part of a rect that a point can see, measured along the light's right and up from the point's foot on its plane.
+// Holds the part of a rect that a point can see. Coordinates run along the light's right and up axes, from the point's
+// projection onto the light's plane.
 template <class Real>
 struct VisibleRect {
-  Vec2<Real> centre;  // of the whole rect
+  Vec2<Real> centre;  // This is the centre of the whole rect.
   Vec2<Real> low, size;
-  Real height_m;  // of the point above the plane
+  Real height_m;  // The point lies this far in front of the plane.
 
   LP_HD VisibleRect(const Light& light, const Vec3<Real>& point) {
     const Vec3<Real> offset = Vec3<Real>(light.position) - point;
@@ -49,8 +50,9 @@ struct VisibleRect {
   }
 };
 
-// Samples by solid angle: Urena, Fajardo and King 2013, "An Area-Preserving Parametrization for Spherical
-// Rectangles". Where the rect looks small that loses its digits, and sampling by area is all but the same thing.
+// Samples a rect by solid angle: Urena, Fajardo and King 2013, "An Area-Preserving Parametrization for Spherical
+// Rectangles". That method loses precision where the rect looks small, so area sampling, which is then nearly the same,
+// takes over.
 template <class Real>
 class RectSource {
  public:
@@ -86,20 +88,20 @@ class RectSource {
   }
 
  private:
-  // The signed solid angle of the rectangle from the point's foot to (x, y).
+  // Returns the signed solid angle of the rectangle from the point's projection to (x, y).
   LP_HD Real corner_angle(Real x, Real y) const {
     return atan2(x * y, rect_.height_m * sqrt(square(x) + square(y) + square(rect_.height_m)));
   }
 
   LP_HD Vec2<Real> place_by_solid_angle(Vec2<Real> u) const {
     const Real h = rect_.height_m;
-    // With s = x / sqrt(x^2 + h^2), the strip from the foot to x covers asin(s b1) - asin(s b0). Solve that for s.
+    // With s = x / sqrt(x^2 + h^2), the strip from 0 to x subtends asin(s b1) - asin(s b0), which is solved for s.
     const Real b0 = rect_.low.y * rsqrt(square(rect_.low.y) + square(h));
     const Real b1 = high_.y * rsqrt(square(high_.y) + square(h));
     const SinCos<Real> half = sin_cos_turns((left_angle_ + u.x * solid_angle_) * (0.25f * kInvPi));
     const Real sine = 2.0f * half.sin * half.cos;
     const Real run = b1 - b0 + 2.0f * b0 * square(half.sin);
-    // x = h s / sqrt(1 - s^2), with s^2 = sine^2 / (run^2 + b0^2 sine^2).
+    // Then x = h s / sqrt(1 - s^2), with s^2 = sine^2 / (run^2 + b0^2 sine^2).
     const Real cos_b0_squared = square(h) / (square(rect_.low.y) + square(h));
     const Real x =
         clamp(h * sine * rsqrt(max(square(run) - cos_b0_squared * square(sine), kTiny)), rect_.low.x, high_.x);

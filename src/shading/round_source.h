@@ -1,4 +1,4 @@
-// Sources that fill a cone of directions: spheres, the sun's disc, and the spheres that make up a tube.
+// This file samples sources that fill a cone of directions: spheres, the sun's disc, and the spheres that form a tube.
 #pragma once
 
 #include "core/warp.h"
@@ -7,11 +7,11 @@
 
 namespace lightproof::internal {
 
-// The line through a tube, as seen from a point.
+// Describes a tube's axis as seen from a point.
 template <class Real>
 struct TubeAxis {
-  Vec3<Real> to_foot;   // from the point to its nearest place on the line
-  Real start_m, end_m;  // the tube's ends, along the line from there
+  Vec3<Real> to_foot;   // This runs from the point to the nearest point on the axis.
+  Real start_m, end_m;  // The tube's ends lie this far along the axis from that nearest point.
 
   LP_HD TubeAxis(const Light& light, const Vec3<Real>& point) {
     const Vec3<Real> to_centre = Vec3<Real>(light.position) - point;
@@ -25,7 +25,7 @@ struct TubeAxis {
 template <class Real>
 class RoundSource {
  public:
-  // A tube is a row of spheres that share its intensity. `u_along` picks one; other shapes ignore it.
+  // A tube is a row of spheres that share its intensity. `u_along` picks one sphere, and other shapes ignore it.
   LP_HD RoundSource(const Light& light, const Vec3<Real>& point, const LightOffset<Real>& offset, Real u_along)
       : axis_(offset.direction), distance_m_(offset.distance_m) {
     if (light.shape == LightShape::kDirectional) {
@@ -57,7 +57,7 @@ class RoundSource {
     weight_ = falloff * select(sine_ > 1.0f, Real(4), 2.0f / one_plus_cos);
   }
 
-  // Equal steps in angle cancel the inverse square (Kulla and Fajardo 2012). Gives the chosen sphere's weight.
+  // Picks a sphere and returns its weight. Equiangular sampling cancels the inverse square (Kulla and Fajardo 2012).
   LP_HD Real pick_along_tube(const Light& light, const Vec3<Real>& point, Real u) {
     const TubeAxis<Real> tube(light, point);
     const float length_m = 2 * light.half_height_m;
@@ -84,7 +84,7 @@ class RoundSource {
 
   Vec3<Real> axis_;
   Real distance_m_;
-  Real sine_ = 0;  // of the cone's half angle; above 1 inside the sphere
+  Real sine_ = 0;  // This is the sine of the cone's half angle. It exceeds 1 inside the sphere.
   Real one_minus_cos_ = 0;
   Real weight_ = 0;
 };

@@ -1,4 +1,4 @@
-// From a hit to the surface that is shaded there.
+// This file turns a hit into the surface that is shaded there.
 #pragma once
 
 #include "scene/mesh_point.h"
@@ -10,11 +10,11 @@ namespace lightproof::internal {
 template <class Real>
 struct SurfacePoint {
   Surface<Real> surface;
-  Vec3<Real> emission;  // towards the viewer
-  Vec3<Real> albedo;    // the base colour
+  Vec3<Real> emission;  // The point emits this towards the viewer.
+  Vec3<Real> albedo;    // The albedo is the material's base colour.
 };
 
-// In render space, of any length; zero where the mesh has no normals.
+// Returns the interpolated normal in render space, not normalised. It is zero if the mesh has no normals.
 LP_HD Float3 vertex_normal(const MeshPoint& point) {
   if (point.instance.normals == nullptr) return {};
   return point.instance.object_from_render.transposed_vector(point.interpolate(point.instance.normals));
@@ -48,7 +48,7 @@ LP_HD Float3 mapped_normal(const MeshPoint& point, const PlacedTriangle<>& trian
   return length_squared(mapped) > 0.5f ? mapped : normal;
 }
 
-// Near a silhouette a shading normal can face away from the viewer; it is tipped back until it just does not.
+// Near a silhouette a shading normal can face away from the viewer, so this tips it back until it just faces them.
 template <class Real>
 LP_HD Vec3<Real> facing(const Vec3<Real>& normal, const Vec3<Real>& view) {
   constexpr float kMinCosine = 1e-4f;
@@ -58,12 +58,12 @@ LP_HD Vec3<Real> facing(const Vec3<Real>& normal, const Vec3<Real>& view) {
                 select(cosine < -0.999f, view, normalize(normal + view * (kMinCosine - cosine))));
 }
 
-// Whether glass here lets light through without turning it.
+// Returns whether the material's glass lets light through without changing its direction.
 LP_HD bool is_clear_pane(const Material& material, float roughness) {
   return !material.refracts && roughness <= kMinRoughness;
 }
 
-// What a point takes from its mesh and material, whichever way it is seen.
+// Holds the mesh and material values at a point that do not depend on the view.
 template <class Real>
 struct PointLookUps {
   PlacedTriangle<Real> triangle;
@@ -82,7 +82,7 @@ LP_HD PointLookUps<float> look_up_point(const SceneView& scene, const Hit& hit, 
   const MeshPoint point(scene, hit);
   const Material& material = point.material;
   const Rgb albedo = point.base_color();
-  // This describes the part that is not glass, which holds all of the metal.
+  // These values describe the part that is not glass, which holds all of the metal.
   const float glass = opaque_pass ? 0 : point.glass();
   const float metallic = point.scaled(material.metallic, Slot::kMetallic);
   const float metal = saturate(glass > 0 ? metallic / max(1 - glass, 1e-6f) : metallic);
@@ -101,7 +101,7 @@ LP_HD PointLookUps<float> look_up_point(const SceneView& scene, const Hit& hit, 
           (material.emits_from_both_sides ? kEmitsBackwards : 0U) | (has_more ? kHasMoreToLookUp : 0U)};
 }
 
-// Normal maps, glass, a coat and subsurface light. `side` is 1 on the front face, and -1 on the back.
+// Adds normal maps, glass, the coat and subsurface light. `side` is 1 on the front face, and -1 on the back.
 LP_OUTLINE Surface<float> with_rarer_features(const SceneView& scene, const Hit& hit, Surface<float> surface,
                                               const Float3& smooth_normal, float side, bool opaque_pass) {
   const MeshPoint point(scene, hit);
@@ -128,13 +128,13 @@ LP_OUTLINE Surface<float> with_rarer_features(const SceneView& scene, const Hit&
   return surface;
 }
 
-// Where there is no hit, the surface is black and on no lighting channel.
-// `kTogether` is as for a Tracer.
+// Returns the surface at each hit. Where there is no hit, the surface is black and on no lighting channel. `kTogether`
+// says that the rays are coherent, as in Tracer.
 template <bool kTogether = true, class Real>
 LP_HD SurfacePoint<Real> surface_at(const SceneView& scene, const Hits<Real>& hits, const Ray<Real>& ray,
                                     bool opaque_pass) {
   const Mask<Real> found = hits.found();
-  // Scattered hits miss the cache, and had better wait for their texels all at once.
+  // Incoherent hits miss the cache, so all of their texels are prefetched at once.
   if constexpr (!kTogether && kLanes<Real> > 1) {
     for_each_lane<Real>(found && Mask<Real>(scene.textures != nullptr),
                         [&](int i) { MeshPoint(scene, get_lane<Hit>(hits, i)).prefetch(Slot::kBaseColor); });
@@ -172,11 +172,11 @@ LP_HD SurfacePoint<Real> surface_at(const SceneView& scene, const Hits<Real>& hi
   return result;
 }
 
-// What a blended surface or a clear pane does to a ray.
+// Describes what a blended surface or a clear pane does to a ray.
 struct Crossing {
-  Rgb transmittance;  // the light that carries straight on
+  Rgb transmittance;  // This fraction of the light carries straight on.
   float coverage = 1;
-  Ray<float> onward;  // from just beyond the surface
+  Ray<float> onward;  // This ray starts just beyond the surface.
 };
 
 LP_OUTLINE Crossing cross_transparent(const SceneView& scene, const Hit& hit, const Ray<float>& ray) {

@@ -1,4 +1,4 @@
-// The shapes of the tables that src/tables computes during the build.
+// This file defines the layout of the tables that src/tables computes during the build.
 #pragma once
 
 #include "core/vector.h"
@@ -8,8 +8,8 @@ namespace lightproof::internal {
 // Rows step evenly in roughness, and columns in sqrt(1 - cos(view angle)).
 inline constexpr int kLtcTableSize = 48;
 
-// A linearly transformed cosine that fits a GGX lobe, in a frame with z along the mirror direction and y normal to
-// the plane of incidence.
+// Holds a linearly transformed cosine that fits a GGX lobe, in a frame with z along the mirror direction and y normal
+// to the plane of incidence.
 struct alignas(16) LtcEntry {
   // The matrix that takes directions to the cosine's space is [xx, 0, alpha xz; 0, 1, 0; alpha zx, 0, alpha zz].
   // In this frame, and with alpha taken out, the entries vary slowly enough to interpolate even for a sharp lobe.
@@ -25,7 +25,7 @@ struct alignas(16) LtcEntry {
   }
 };
 
-// 16-bit ranks that tile in x, y and time. Each frame holds every rank once.
+// The blue noise holds 16-bit ranks that tile in x, y and time. Each frame holds every rank once.
 inline constexpr int kBlueNoiseSide = 64;
 inline constexpr int kBlueNoiseFrames = 32;
 inline constexpr int kBlueNoiseRankBits = 12;
