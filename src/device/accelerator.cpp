@@ -44,7 +44,7 @@ void Accelerator::list_if_few(const GeometrySet& geometry) {
 
 Tracer Accelerator::tracer_for_shafts(double ray_count) const {
   constexpr double kRaysToRepayATriangle = 300;
-  // Building takes about 500 bytes for each.
+  // Building takes about 500 bytes for each triangle.
   constexpr double kMostTriangles = 2e6;
   if (embree_ == nullptr) return tracer_;
   const double triangles = embree_->geometry().stored_triangle_count();

@@ -1,4 +1,4 @@
-// Owns the structures behind a Tracer.
+// An Accelerator owns the acceleration structures behind a Tracer.
 #pragma once
 
 #include <functional>
@@ -14,18 +14,18 @@ struct GeometrySet;
 
 class Accelerator {
  public:
-  // Over the instances whose index `includes` accepts. `may_be_absent` makes it heed SceneView::absent_instances.
+  // Builds over the instances that `includes` accepts. With `may_be_absent`, rays heed SceneView::absent_instances.
   Accelerator(const DeviceScene& scene, Cutout cutout, const std::function<bool(int)>& includes,
               bool may_be_absent = false);
 
-  // Call after DeviceScene::set_time().
+  // Updates the structures to the scene's pose. Call it after DeviceScene::set_time().
   void follow_pose();
   // Tells the device's lights, now and at each later pose, which of these surfaces they lie on.
   void mount_lights();
 
   const Tracer& tracer() const { return tracer_; }
-  // The same, with a hierarchy for shafts if that would repay its building over so many shadow rays. A GPU has it
-  // anyway.
+  // Returns the tracer, with a BVH for shaft culling if `ray_count` shadow rays would repay building one. A GPU always
+  // has that BVH.
   Tracer tracer_for_shafts(double ray_count) const;
 
  private:
@@ -39,7 +39,7 @@ class Accelerator {
   bool mounts_lights_ = false;
 };
 
-// The surfaces that `--direct` and the real-time methods see: those that are at least half opaque.
+// Builds over the surfaces that direct lighting and the real-time methods see, which are at least half opaque.
 Accelerator opaque_pass_accelerator(const DeviceScene& scene);
 
 }  // namespace lightproof::internal

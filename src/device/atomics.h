@@ -1,4 +1,4 @@
-// The few ways in which the items of a kernel cooperate. All commute, so results do not depend on timing.
+// The items of a kernel cooperate only through these atomics. They commute, so results do not depend on timing.
 #pragma once
 
 #include <atomic>
@@ -8,7 +8,7 @@
 
 namespace lightproof::internal {
 
-// Gives a place in a list of so many. Neighbouring threads that join the same list get neighbouring places.
+// Increments `count` and returns a slot in the list. Neighbouring threads that join one list get neighbouring slots.
 LP_HD int take_place(int& count) {
 #ifdef __CUDA_ARCH__
   const unsigned peers = __match_any_sync(__activemask(), reinterpret_cast<unsigned long long>(&count));
@@ -19,7 +19,7 @@ LP_HD int take_place(int& count) {
 #endif
 }
 
-// It wraps round, and so also adds negative numbers. Threads of a warp that add to one place do so as one.
+// The sum wraps round, so negative amounts work too. A warp's threads that add to one target share one atomic.
 LP_HD void atomic_add(unsigned long long& target, unsigned long long amount) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   const unsigned peers = __match_any_sync(__activemask(), reinterpret_cast<unsigned long long>(&target));
@@ -45,7 +45,7 @@ LP_HD void atomic_or(uint32_t& target, uint32_t bits) {
 #endif
 }
 
-// Sets a word that is still 0, and gives the value from before.
+// Sets `target` if it is still 0, and returns its previous value.
 LP_HD unsigned long long atomic_claim(unsigned long long& target, unsigned long long value) {
 #ifdef __CUDA_ARCH__
   return target != 0 ? target : atomicCAS(&target, 0, value);
@@ -67,7 +67,7 @@ LP_HD void atomic_max(unsigned long long& target, unsigned long long value) {
 #endif
 }
 
-// For numbers that are not negative, which order as their bits do.
+// Both numbers must be non-negative, so that they order as their bits do.
 LP_HD void atomic_max(float& target, float value) {
 #ifdef __CUDA_ARCH__
   if (value > target) atomicMax(reinterpret_cast<int*>(&target), __float_as_int(value));
@@ -78,7 +78,7 @@ LP_HD void atomic_max(float& target, float value) {
 #endif
 }
 
-// A total that many items add to. It is spread over cache lines, so that cores do not queue for one.
+// A Counter is a total that many items add to. It is spread over cache lines, so that cores do not contend for one.
 struct Counter {
   static constexpr int kStripes = 64;
   struct alignas(64) Stripe {

@@ -1,4 +1,4 @@
-// What differs between the CPU and a GPU, apart from kernel launches and rays.
+// A Backend hides what differs between the CPU and a GPU, apart from kernel launches and ray tracing.
 #pragma once
 
 #include <cstddef>
@@ -30,7 +30,7 @@ class Backend {
   // Replaces each value by the sum of those before it.
   virtual void exclusive_scan(uint32_t* values, size_t count) = 0;
 
-  // Notes, under the caller's small number, when the work queued so far ends.
+  // Records, under the small index `mark`, the time at which the work queued so far ends.
   virtual void mark_time(size_t mark) = 0;
   virtual double milliseconds_between(size_t first_mark, size_t second_mark) = 0;
 };
@@ -38,7 +38,7 @@ class Backend {
 // `threads` limits all of the process's parallel work; 0 uses every core.
 std::shared_ptr<Backend> open_cpu_backend(int threads);
 
-// Null, with the reason in `why_not`, where there is no usable GPU.
+// Returns null, with the reason in `why_not`, if there is no usable GPU.
 std::shared_ptr<Backend> open_cuda_backend(std::string& why_not);
 
 }  // namespace lightproof::internal

@@ -1,5 +1,5 @@
-// A walk through the hierarchy, level by level. It comes to large triangles soonest, and a core can test several of
-// its boxes without waiting to learn where to go next.
+// This file traverses a BVH breadth first. That order reaches large triangles soonest, and lets a core test several
+// boxes without waiting to learn where to go next.
 #pragma once
 
 #include "device/bvh.h"
@@ -9,7 +9,7 @@ namespace lightproof::internal {
 template <int kCapacity>
 class LinkQueue {
  public:
-  // The caller owns it, so that a GPU can keep the ends in registers.
+  // The caller owns the ring, so that a GPU can keep the queue's head and tail in registers.
   using Ring = std::array<int, kCapacity>;
 
   LP_HD explicit LinkQueue(Ring& ring) : links_(ring) {}
@@ -17,7 +17,7 @@ class LinkQueue {
   LP_HD int size() const { return tail_ - head_; }
   LP_HD int room() const { return kCapacity - size(); }
   LP_HD int pop() { return links_[head_++ & (kCapacity - 1)]; }
-  // Without a branch, which a core could not foresee.
+  // The push has no branch, because a core could not predict one.
   LP_HD void push_if(int link, bool is_wanted) {
     links_[tail_ & (kCapacity - 1)] = link;
     tail_ += is_wanted ? 1 : 0;
@@ -28,11 +28,11 @@ class LinkQueue {
   Ring& links_;
 };
 
-// Calls `visit(item)` within the boxes that it `meets(box)`, for as long as `goes_on()`. It tests up to `kAtOnce` nodes
-// side by side. False if a level was too wide for it.
+// Calls `visit(item)` for the items in boxes that pass `meets(box)`, while `goes_on()` is true. It tests up to
+// `kAtOnce` nodes together. Returns false if a level was too wide for the queue.
 template <int kAtOnce, class Meets, class Visit, class GoesOn>
 LP_HD bool walk_breadth_first(const BvhNode* nodes, int root, Meets meets, Visit visit, GoesOn goes_on) {
-  // Leaves wait for a few more, so that a warp's threads come to their triangles together.
+  // Leaves are queued until there are a few, so that a warp's threads test their triangles together.
   constexpr int kLeavesAtOnce = 4;
   std::array<int, size_t{64} * kAtOnce> inner_ring;
   std::array<int, size_t{8} * kAtOnce> leaf_ring;
@@ -50,7 +50,7 @@ LP_HD bool walk_breadth_first(const BvhNode* nodes, int root, Meets meets, Visit
       std::array<std::array<int, 2>, kAtOnce> links;
       std::array<std::array<bool, 2>, kAtOnce> are_met;
       for (int i = 0; i < count; ++i) {
-        // A GPU reads a copy in four goes.
+        // A GPU copies the node, which takes only four loads.
         const std::conditional_t<kAtOnce == 1, BvhNode, const BvhNode&> node = nodes[inner.pop()];
         links[i] = node.links;
         are_met[i] = {meets(node.boxes[0]), meets(node.boxes[1])};

@@ -1,4 +1,4 @@
-// An array in a device's memory.
+// A Buffer is an array in a device's memory.
 #pragma once
 
 #include <span>
@@ -44,7 +44,7 @@ class Buffer {
     return values;
   }
 
-  // A piece at a time, so that the host needs no second copy.
+  // Saves or restores the buffer a piece at a time, so that the host needs no full copy.
   void transfer(StateStream& state) {
     std::vector<T> staging(std::min(count_, size_t{1} << 20U));
     for (size_t first = 0; first < count_; first += staging.size()) {

@@ -1,5 +1,5 @@
-// A hierarchy of our own, for the GPU's rays and for shafts on either device. It is plain code, so that tests can hold
-// it to Embree on any machine.
+// This is Lightproof's own BVH, for rays on the GPU and for shafts on either device. It is portable code, so that tests
+// can compare it with Embree on any machine.
 #pragma once
 
 #include "device/triangle_test.h"
@@ -11,23 +11,23 @@ inline constexpr int kLeafCountBits = 3;
 inline constexpr int kEmptyLink = ~0;
 inline constexpr int kMaxBvhDepth = 64;
 
-// As a centre and a half size, a box takes multiply-adds, of which a GPU has twice as many as comparisons.
+// A centre and a half size let the box test use multiply-adds, which a GPU does twice as fast as comparisons.
 struct BvhBox {
   Float3 centre, half_size;
 
   BvhBox() = default;
-  // Widened by the rounding of the ray's test, or a ray could slip between two boxes.
+  // The box is widened by the ray test's rounding error, or a ray could slip between two boxes.
   explicit BvhBox(const Box<float>& box)
       : centre(box.centre()), half_size(box.size() * 0.5f + max(abs(box.low), abs(box.high)) * 0x1p-21f) {}
 };
 
-// Holds its children's boxes, so that one 64-byte read decides both (Aila and Laine 2009).
+// A node holds its children's boxes, so that one 64-byte read tests both (Aila and Laine 2009).
 struct alignas(64) BvhNode {
   std::array<BvhBox, 2> boxes;
   std::array<int, 2> links{};
 };
 
-// An instance whose triangles stay in object space.
+// Refers to an instance whose triangles stay in object space.
 struct BvhPlacement {
   int instance = 0;
   int root = kEmptyLink;
@@ -44,7 +44,7 @@ struct BvhView {
   LP_HD bool exists() const { return triangles != nullptr; }
 };
 
-// What a ray needs to be tested against boxes.
+// Holds a ray's precomputed terms for slab tests against boxes.
 struct SlabRay {
   Float3 inverse, start;
 
@@ -52,10 +52,10 @@ struct SlabRay {
       : inverse(invert(ray.direction.x), invert(ray.direction.y), invert(ray.direction.z)),
         start(ray.origin * inverse) {}
 
-  // Distances are compared as whole numbers, of which a GPU takes three at once. Those that are not negative keep their
-  // order, and the rest stay negative.
+  // Distances are compared as integers, because a GPU takes the minimum or maximum of three at once. Non-negative
+  // floats keep their order as integers, and negative ones stay negative.
   LP_HD bool meets(const BvhBox& box, float t_max, int& enters) const {
-    // For rounding that grows with distance (Ize 2013), in units of the last place.
+    // The slack, in units of the last place, allows for rounding that grows with distance (Ize 2013).
     constexpr int kSlack = 32;
     const auto whole = [](float t) { return std::bit_cast<int>(t); };
     const Float3 middle = box.centre * inverse - start;
@@ -75,8 +75,8 @@ LP_HD void for_each_item(int leaf_link, Visit visit) {
   for (int item = begin; item < end; ++item) visit(item);
 }
 
-// Calls `visit(item)` for the leaves that the ray enters. That may shorten `t_max`, or end the ray by making it
-// negative.
+// Calls `visit(item)` for the leaves that the ray enters. `visit` may shorten `t_max`, or end the traversal by making
+// it negative.
 template <bool kNearFirst, class Visit>
 LP_HD void walk_bvh(const BvhNode* nodes, int root, const Ray<float>& ray, const float& t_max, Visit visit) {
   const SlabRay slabs(ray);
@@ -107,7 +107,7 @@ LP_HD void walk_bvh(const BvhNode* nodes, int root, const Ray<float>& ray, const
   }
 }
 
-// The nearest hit or, with `kAnyHit`, one that says only that there is a hit.
+// Returns the nearest hit. With `kAnyHit`, the result says only whether there is a hit.
 template <bool kAnyHit>
 LP_HD Hit trace_bvh(const BvhView& bvh, const SceneView& scene, Cutout cutout, const Ray<float>& ray) {
   Hit nearest{.t = ray.t_max};

@@ -9,7 +9,7 @@ namespace {
 
 constexpr unsigned kMaxLeafSize = 4;
 
-// The builder's tree, in the builder's memory. It is a leaf if it has items.
+// Embree's builder makes a tree of these nodes in its own memory. A node is a leaf if it has items.
 struct BuiltNode {
   std::array<Box<float>, 2> boxes;
   std::array<const BuiltNode*, 2> children{};
@@ -21,8 +21,8 @@ BuiltNode* new_node(RTCThreadLocalAllocator allocator) {
   return new (rtcThreadLocalAlloc(allocator, sizeof(BuiltNode), alignof(BuiltNode))) BuiltNode;
 }
 
-// The parts of a triangle's box that hold it on either side of a plane: Stich, Friedrich and Dietrich 2009, "Spatial
-// Splits in Bounding Volume Hierarchies". Long thin triangles, as buildings have, would otherwise make boxes overlap.
+// Bounds the parts of a triangle on either side of a plane: Stich, Friedrich and Dietrich 2009, "Spatial Splits in
+// Bounding Volume Hierarchies". The long thin triangles of buildings would otherwise make boxes overlap.
 void split_triangle(const RTCBuildPrimitive* whole, unsigned dimension, float position, RTCBounds* left,
                     RTCBounds* right, void* triangles) {
   const BvhTriangle& triangle = static_cast<const BvhTriangle*>(triangles)[whole->primID];
@@ -77,13 +77,13 @@ RTCBuildArguments build_arguments(RTCBVH bvh, std::vector<RTCBuildPrimitive>& pr
   return arguments;
 }
 
-// Hierarchies over items of one type, laid end to end.
+// Holds several hierarchies over items of one type, laid end to end.
 template <class Item>
 struct Forest {
   std::vector<BvhNode> nodes;
   std::vector<Item> items;
 
-  // Gives the link to the new root.
+  // Builds a tree over `source`, and returns the link to its root.
   int add_tree(const std::vector<Item>& source, const std::vector<Box<float>>& boxes) {
     if (source.empty()) return kEmptyLink;
     if (items.size() + 2 * source.size() >= (1U << (31 - kLeafCountBits))) {

@@ -1,4 +1,4 @@
-// Builds the GPU's hierarchy with Embree's builder.
+// This file builds Lightproof's own BVH with Embree's builder.
 #pragma once
 
 #include "device/bvh.h"
@@ -6,12 +6,12 @@
 
 namespace lightproof::internal {
 
-// Baked triangles share one hierarchy and each other mesh has its own, so motion rebuilds only the one above those.
+// Baked triangles share one hierarchy and each other mesh has its own, so motion rebuilds only the top level.
 class Bvh {
  public:
   explicit Bvh(GeometrySet geometry);
 
-  // Follows the scene's current pose.
+  // Rebuilds the top level for the scene's current pose.
   void place_instances();
   const BvhView& view() const { return view_; }
 

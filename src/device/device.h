@@ -1,4 +1,4 @@
-// Where kernels run and buffers live: the CPU or one GPU. Copies refer to the same device.
+// A Device is where kernels run and buffers live: the CPU or one GPU. Copies refer to the same device.
 #pragma once
 
 #include "core/assert.h"
@@ -10,12 +10,12 @@ namespace lightproof::internal {
 
 class Device {
  public:
-  // Throws InputError if CUDA is asked for and cannot be had.
+  // Throws InputError if CUDA is requested but not available.
   explicit Device(DeviceChoice choice, int threads = 0);
 
   bool is_cuda() const { return backend_ != host_; }
   std::string name() const { return backend_->name(); }
-  // This is empty unless the choice was automatic and fell to the CPU.
+  // The reason is empty unless the choice was automatic and fell back to the CPU.
   const std::string& why_not_cuda() const { return why_not_cuda_; }
   Backend& backend() const { return *backend_; }
 
@@ -24,7 +24,7 @@ class Device {
     return {backend_, count};
   }
 
-  // The same, into `owner`; gives the address for a view to keep.
+  // Allocates into `owner`, and returns the address for a view to keep.
   template <class T>
   T* allocate(Buffer<T>& owner, size_t count) const {
     owner = allocate<T>(count);

@@ -8,7 +8,8 @@
 namespace lightproof::internal {
 namespace {
 
-// Rays are fastest through one hierarchy in render space. Copies of a mesh join it while they add fewer than this.
+// Rays are fastest through one hierarchy in render space, so a mesh's instances are baked into it while all the copies
+// add at most this many triangles.
 constexpr size_t kMaxCopiedTriangles = 2'000'000;
 
 const std::vector<float>& byte_decoding_table(bool srgb) {

@@ -1,4 +1,4 @@
-// A scene in a device's memory, at one moment.
+// A DeviceScene holds a scene in a device's memory, posed at one moment.
 #pragma once
 
 #include <any>
@@ -11,30 +11,30 @@
 
 namespace lightproof::internal {
 
-// `scene` must outlive this. The CPU reads its meshes and textures in place.
+// `scene` must outlive this object, because the CPU reads its meshes and textures in place.
 class DeviceScene {
  public:
   DeviceScene(Device device, const Scene& scene, double time_s = 0);
 
-  // Moves to another moment. The pose that it leaves becomes the previous one, for motion vectors.
+  // Moves to another moment. The old pose becomes the previous one, for motion vectors.
   void set_time(double time_s);
 
-  // From now on, each pose's lights go through `edit`, if there is one. It is for trying what a change would do.
+  // Passes the lights of every later pose through `edit`, if it is set, so that a caller can try out a change.
   void edit_lights(std::function<void(std::vector<Light>&)> edit, double time_s);
 
   const Device& device() const { return device_; }
   const Scene& scene() const { return *scene_; }
   const Pose& pose() const { return pose_; }
   const SceneView& view() const { return view_; }
-  // The same instances, pointing into the host's memory, for building acceleration structures.
+  // Returns the instances with pointers into the host's memory, for building acceleration structures.
   const std::vector<InstanceView>& host_instances() const { return host_instances_; }
-  // On the host, pointing into the device's memory.
+  // Returns a host array of texture views, which point into the device's memory.
   const std::vector<TextureView>& textures() const { return textures_; }
   Light* lights_on_device() const { return lights_.data(); }
   bool has_moving_instances() const { return has_moving_instances_; }
 
  private:
-  // Where the device finds an array that stays in the host's memory as long as this does.
+  // Returns the device's address for a host array, which must live as long as this object. A GPU gets one copy.
   template <class T>
   const T* share(const std::vector<T>& values);
 

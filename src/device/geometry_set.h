@@ -1,4 +1,4 @@
-// The geometry that one kind of ray sees.
+// A GeometrySet is the geometry that one kind of ray sees.
 #pragma once
 
 #include <set>
@@ -13,7 +13,7 @@ struct GeometrySet {
   const DeviceScene* scene = nullptr;
   std::vector<int> instances;
   Cutout cutout = Cutout::kMasks;
-  bool may_be_absent = false;  // every hit must then ask; see SceneView::absent_instances
+  bool may_be_absent = false;  // If true, every hit must check SceneView::absent_instances.
 
   const InstanceView& view(int instance) const { return scene->host_instances()[instance]; }
   bool is_cut(int instance) const {

@@ -1,4 +1,4 @@
-// Included by a kernels.cpp, where LP_KERNEL(Name) builds a kernel for the compiler at hand.
+// Each kernels.cpp includes this file, so that LP_KERNEL(Name) builds a kernel with the compiler at hand.
 #pragma once
 
 #ifdef __CUDACC__

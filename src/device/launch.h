@@ -1,8 +1,9 @@
-// The seam between code that launches kernels and the compilers that build them.
+// This file separates the code that launches kernels from the compilers that build them.
 //
 // A kernel is a struct of plain views with one of two members:
-//   void operator()(int index) const;                   // one item
-//   template <class Real> void run(int first) const;    // kLanes<Real> items; the count is a multiple of 16
+//   void operator()(int index) const;                   // This runs one item.
+//   template <class Real> void run(int first) const;    // This runs kLanes<Real> items.
+// The second form needs an item count that is a multiple of 16.
 // Each folder lists its kernels in a kernels.cpp, which is compiled for CUDA and for each instruction set.
 #pragma once
 

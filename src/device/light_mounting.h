@@ -1,4 +1,4 @@
-// Finds the lights that lie flush on a surface.
+// This file finds the lights that lie flush on a surface.
 //
 // A shadow ray that grazes a wall on its way to a light on that wall would hit it or not by rounding. Such rays are
 // therefore aimed just in front of the wall, on the side that they come from.
@@ -8,7 +8,7 @@
 
 namespace lightproof::internal {
 
-// Kernel, for each light.
+// This kernel traces three short rays through each light's centre, and sets its `mounting` if it lies on a surface.
 struct FindMountings {
   Tracer tracer;
   Light* lights = nullptr;

@@ -1,5 +1,5 @@
-// All that lies in a shaft. Finding it once spares each ray in that shaft a walk through the hierarchy, since most
-// shafts hold a few triangles, or none, or one that cuts them off.
+// This file lists the triangles that lie in a shaft. The list spares each ray in the shaft a BVH traversal, since most
+// shafts hold a few triangles, or none, or one that blocks them completely.
 #pragma once
 
 #include "core/subgroup.h"
@@ -9,23 +9,23 @@
 
 namespace lightproof::internal {
 
-// For one shaft in each of a subgroup's lanes.
+// Holds the obstacles of one shaft for each lane of a subgroup.
 template <class Real>
 class Obstacles {
  public:
-  // Past this many, rays do better in the hierarchy.
+  // With more obstacles than this, rays are faster through the BVH.
   static constexpr uint32_t kMostListed = kLanes<Real> == 1 ? 32 : 64;
   static constexpr uint32_t kTooMany = kMostListed + 1;
   static constexpr uint32_t kCutOff = kMostListed + 2;
 
-  // The caller owns these, so that a GPU can keep all else in registers.
+  // The caller owns the lists, so that a GPU can keep everything else in registers.
   struct Lists {
     std::array<Bits<Real>, kTooMany> items, instances;
   };
 
   LP_HD explicit Obstacles(Lists& lists) : lists_(&lists) {}
 
-  // Lanes that are not active are left with too many.
+  // Finds the obstacles in each active lane's shaft. Inactive lanes get the count kTooMany.
   LP_HD void find(const BvhView& bvh, const SceneView& scene, const Shaft<Real>& shaft, Mask<Real> active) {
     counts_ = select(active, Bits<Real>(0U), Bits<Real>(kTooMany));
     if (!any(active)) return;
@@ -72,10 +72,11 @@ class Obstacles {
     });
   }
 
-  // Of one member's shaft; or kTooMany, or kCutOff.
+  // Returns the number of obstacles in one lane's shaft, or kTooMany, or kCutOff if the shaft is fully blocked.
   LP_HD uint32_t count(int member) const { return read_lane(counts_, member); }
 
-  // For rays within one member's shaft, if its obstacles are listed. The whole subgroup must ask.
+  // Returns which rays are blocked. They must lie within the shaft of lane `member`, whose obstacles must be listed.
+  // The whole subgroup must make this call.
   LP_HD Mask<Real> occlude(const Tracer& tracer, int member, const Ray<Real>& ray, Mask<Real> active) const {
     const uint32_t listed = count(member);
     if (listed == 0) return false;
@@ -106,7 +107,7 @@ class Obstacles {
  private:
   static constexpr float kMostBoxes = 160;
 
-  // In render space.
+  // Returns a triangle in render space.
   static LP_HD BvhTriangle placed(const BvhView& bvh, const SceneView& scene, int item, int instance) {
     const BvhTriangle triangle = bvh.triangles[item];
     if (instance == kNone) return triangle;

@@ -1,12 +1,12 @@
 // A shaft is every segment from a point of one box to a point of another: Haines and Wallace 1991, "Shaft Culling for
-// Efficient Ray-Cast Radiosity". Its tests allow for their own rounding, and err only towards "it may".
+// Efficient Ray-Cast Radiosity". The tests are conservative, and allow for their own rounding.
 #pragma once
 
 #include "device/bvh.h"
 
 namespace lightproof::internal {
 
-// The lanes share their first box.
+// All lanes share the start box, and each lane has its own end box.
 template <class Real>
 struct Shaft {
   Float3 start, start_half_size;
@@ -24,7 +24,7 @@ struct Shaft {
   }
 
   struct Meeting {
-    Mask<Real> may_cross = false;  // some segment
+    Mask<Real> may_cross = false;  // At least one of the shaft's segments may cross the triangle.
     Mask<Real> all_cross = false;
   };
 
@@ -43,8 +43,9 @@ struct Shaft {
     const Mask<Real> may_rise = active && Mask<Real>(lowest_start < 0) && highest_end > 0.0f;
     if (!any(may_fall || may_rise)) return {};
 
-    // A segment that rises through the triangle winds positively about each edge, and one that falls negatively.
-    // The volume that it spans with an edge is linear in either end; `rest` bounds the term with both, and rounding.
+    // A segment that rises through the triangle winds positively about each edge, and one that falls winds negatively.
+    // The volume that it spans with an edge is linear in either end point. `rest` bounds the bilinear term and
+    // rounding.
     const Float3 size = max(abs(triangle.b - triangle.a), abs(triangle.c - triangle.a));
     const Real rest = sum_of(start_half_size) * sum_of(end_half_size) +
                       (kRounding * sum_of(abs(start - triangle.a) + size)) * sum_of(abs(end - triangle.a) + size);
@@ -74,8 +75,8 @@ struct Shaft {
   }
 };
 
-// What a shaft needs to be tested against boxes. Along each axis its cross-section has an upper and a lower face, which
-// move evenly from the first box to the second, and so reach a box's faces as a ray would.
+// Holds a shaft's precomputed terms for slab tests against boxes. Along each axis the cross-section has an upper and a
+// lower face, which move linearly from the start box to the end box, and so reach a box's faces as a ray would.
 template <class Real>
 class SlabShaft {
  public:
@@ -94,7 +95,7 @@ class SlabShaft {
   struct Face {
     Real start = 0, inverse_travel = 0;
 
-    // As a share of the way.
+    // Returns the fraction of the way along the shaft at which this face reaches `place`.
     LP_HD Real reaches(float place) const { return (place - start) * inverse_travel; }
   };
 
@@ -106,7 +107,7 @@ class SlabShaft {
       const float rounding = 0x1p-22f * (abs(start) + start_half_size);
       const Vec2<Real> first{start - start_half_size - rounding, start + start_half_size + rounding};
       const Vec2<Real> last{end - end_half_size, end + end_half_size};
-      // Both must move the same way. So unless both fall, one that would fall stands still at its outermost.
+      // Both faces must move the same way. Unless both fall, a face that would fall stays at its outermost position.
       const Mask<Real> falls = last.x < first.x - kStill && last.y < first.y - kStill;
       const auto inverse = [&](Real travel) { return 1.0f / select(falls, travel, max(travel, kStill)); };
       upper = {first.y, inverse(last.y - first.y)};

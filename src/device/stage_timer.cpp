@@ -23,7 +23,7 @@ std::vector<StageTime> StageTimer::medians() {
   collect();
   std::vector<StageTime> times;
   for (Samples& samples : stages_) {
-    // The lower median, since a stage's first run also pays for loading its code.
+    // The lower median is taken, since a stage's first run also pays for loading its code.
     std::ranges::sort(samples.milliseconds);
     times.push_back({samples.stage, samples.milliseconds[(samples.milliseconds.size() - 1) / 2]});
   }

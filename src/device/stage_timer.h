@@ -1,4 +1,4 @@
-// The time that each stage of a pipeline takes on the device, measured without stalling it.
+// A StageTimer measures how long each stage of a pipeline takes on the device, without stalling the device.
 #pragma once
 
 #include <string>
@@ -10,13 +10,13 @@ namespace lightproof::internal {
 
 struct StageTime {
   std::string stage;
-  double milliseconds = 0;  // in a frame: the median over those in which it ran
+  double milliseconds = 0;  // This is the median time per frame, over the frames in which the stage ran.
 };
 
 // One timer at a time may run on a device.
 class StageTimer {
  public:
-  // One that times nothing, and so may run beside another.
+  // A default timer measures nothing, and so may run beside another.
   StageTimer() = default;
   explicit StageTimer(const Device& device) : backend_(&device.backend()) {}
 
@@ -34,7 +34,7 @@ class StageTimer {
   }
   void end_frame() { ++frame_; }
 
-  // In the order in which the stages first ran.
+  // Returns each stage's median time, in the order in which the stages first ran.
   std::vector<StageTime> medians();
 
  private:

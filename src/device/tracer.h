@@ -1,4 +1,4 @@
-// Ray queries, as kernels make them on either device.
+// Kernels make their ray queries through a Tracer, on either device.
 #pragma once
 
 #include "device/bvh.h"
@@ -14,8 +14,8 @@ struct Tracer {
   TriangleListView few;
   BvhView bvh;
 
-  // `kTogether` says that neighbouring rays run side by side, as from a camera or to one light, so that a core does
-  // best to take them through the hierarchy as one. A warp does not: one in foliage would outlast all the others.
+  // `kTogether` says that the rays are coherent, as from a camera or to one light, so a CPU traverses them as a packet.
+  // A warp does not, because a warp in foliage would then outlast all the others.
   template <bool kTogether, class Real>
   LP_HD Hits<Real> intersect(const Ray<Real>& ray, Mask<Real> active) const {
 #ifdef __CUDA_ARCH__

@@ -1,4 +1,5 @@
-// Woop, Benthin and Wald 2013, "Watertight Ray/Triangle Intersection".
+// This file intersects rays with triangles, following Woop, Benthin and Wald 2013, "Watertight Ray/Triangle
+// Intersection".
 #pragma once
 
 #include "scene/mesh_point.h"
@@ -9,9 +10,9 @@ struct alignas(16) BvhTriangle {
   Float3 a;
   int triangle = 0;
   Float3 b;
-  int instance = 0;  // of a baked triangle
+  int instance = 0;  // Only a baked triangle's instance is meaningful.
   Float3 c;
-  int cut = 0;  // whether single points of it must be asked if they stop a ray
+  int cut = 0;  // If this is not 0, stops_ray() must test each hit.
 
   LP_HD Float3 area_vector() const { return PlacedTriangle<>{{a, b, c}}.area_vector(); }
 };
@@ -29,8 +30,8 @@ class ShearedRay {
     down_ = select(along_x, V(slope.z, 0, 1), select(along_y, V(1, slope.x, 0), V(0, 1, slope.y)));
   }
 
-  // Gives the distance and barycentrics of a hit nearer than `t_max`. `area_vector()` is the triangle's. `kTogether`
-  // says that the lanes often all miss.
+  // Finds the distance and barycentrics of a hit nearer than `t_max`. `area_vector()` returns the triangle's area
+  // vector. `kTogether` says that the lanes often all miss.
   template <bool kTogether, class AreaVector>
   LP_HD Mask<Real> intersect(const BvhTriangle& triangle, AreaVector area_vector, Mask<Real> active, Real t_max,
                              Real& t, Vec2<Real>& barycentrics) const {
@@ -66,12 +67,13 @@ class ShearedRay {
   Vec3<Real> origin_, direction_, across_, down_;
 };
 
-// Where there are so few triangles that a packet of scattered rays does best to try them all, as in a test scene or
-// among the panes of a building.
+// Lists the triangles when there are so few that a packet of incoherent rays is fastest testing them all, as in a test
+// scene or among the panes of a building.
 struct TriangleListView {
   static constexpr int kMostTriangles = 96;
 
-  const BvhTriangle* triangles = nullptr;  // null if there are more, or any needs more than this test
+  // This is null if there are too many triangles, or if any is not baked or needs an alpha test.
+  const BvhTriangle* triangles = nullptr;
   const Float3* area_vectors = nullptr;
   int count = 0;
 

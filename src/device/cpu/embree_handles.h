@@ -1,4 +1,4 @@
-// Ownership and errors for Embree's C interface.
+// This file adds ownership and exceptions to Embree's C interface.
 #pragma once
 
 #include <embree4/rtcore.h>
@@ -16,7 +16,7 @@ struct EmbreeRelease {
 using EmbreeSceneHandle = std::unique_ptr<RTCSceneTy, EmbreeRelease>;
 using EmbreeBuilderHandle = std::unique_ptr<RTCBVHTy, EmbreeRelease>;
 
-// One for the process, and never released, since scenes with static lifetimes may outlive any owner.
+// The process has one Embree device and never releases it, since scenes with static lifetimes may outlive any owner.
 inline RTCDevice embree_device() {
   static RTCDevice device = rtcNewDevice(nullptr);
   return device;

@@ -1,4 +1,4 @@
-// Single rays and packets through Embree.
+// This file traces single rays and packets through Embree.
 #pragma once
 
 #include <embree4/rtcore.h>
@@ -18,7 +18,7 @@ struct EmbreeContext {
   }
 };
 
-// The baked and the placed scene; either may be null.
+// Holds the scene of baked triangles and the scene of placed instances. Either may be null.
 using EmbreeScenes = std::array<RTCScene, 2>;
 
 inline Hit to_hit(const RTCHit& hit, float t) {
@@ -26,7 +26,7 @@ inline Hit to_hit(const RTCHit& hit, float t) {
   return {static_cast<int>(instance), static_cast<int>(hit.primID), {hit.u, hit.v}, t};
 }
 
-// RTCRay, RTCRay4, RTCRay8 and RTCRay16, with a Real for each field.
+// Matches the layout of RTCRay, RTCRay4, RTCRay8 or RTCRay16, with a Real for each field.
 template <class Real>
 struct EmbreeRay {
   Vec3<Real> origin;
@@ -47,7 +47,7 @@ struct EmbreeRay {
         flags(0U) {}
 };
 
-// RTCRayHit and its packets.
+// Matches the layout of RTCRayHit and its packet forms.
 template <class Real>
 struct EmbreeRayHit {
   EmbreeRay<Real> ray;

@@ -33,7 +33,7 @@ void reject_holes(const RTCFilterFunctionNArguments* arguments) {
 RTCGeometry new_triangles(const GeometrySet& set, int instance) {
   const InstanceView& view = set.view(instance);
   RTCGeometry geometry = rtcNewGeometry(embree_device(), RTC_GEOMETRY_TYPE_TRIANGLE);
-  // Copied, because Embree reads past the last vertex.
+  // The vertices are copied, because Embree reads past the last one.
   void* positions = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, sizeof(Float3),
                                             view.vertex_count);
   check_embree();

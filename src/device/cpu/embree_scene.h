@@ -1,4 +1,4 @@
-// Embree's acceleration structures for a set of geometry.
+// An EmbreeScene holds Embree's acceleration structures for a set of geometry.
 #pragma once
 
 #include "device/cpu/embree_handles.h"
@@ -12,11 +12,11 @@ class EmbreeScene {
  public:
   explicit EmbreeScene(GeometrySet geometry);
 
-  // Follows the scene's current pose.
+  // Moves the placed instances to the scene's current pose.
   void place_instances();
 
   const GeometrySet& geometry() const { return geometry_; }
-  // Null if empty.
+  // Each of these scenes is null if it would be empty.
   RTCScene baked() const { return baked_.get(); }
   RTCScene placed() const { return placed_.get(); }
 

@@ -1,4 +1,4 @@
-// Kernels for the instruction set that this file is being compiled for.
+// This file instantiates kernels for the instruction set that it is being compiled for.
 #pragma once
 
 #include "core/wide.h"
@@ -14,7 +14,7 @@ using NativePacket = Wide<xsimd::fma3<xsimd::avx2> >;
 using NativePacket = Wide<xsimd::default_arch>;
 #endif
 
-// Flattened, so that no inline function is left behind for code built for an older processor to call.
+// Flattening leaves no inline function behind that code built for an older processor could call.
 template <InstructionSet kSet, class Kernel>
 LP_FLATTEN void run_on_cpu(const Kernel& kernel, int begin, int end) {
   if constexpr (std::is_invocable_v<Kernel, int>) {

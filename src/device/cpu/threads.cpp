@@ -13,7 +13,7 @@
 namespace lightproof::internal {
 namespace {
 
-// Narrowest first.
+// The sets are listed narrowest first.
 constexpr std::array kBuiltSets{
 #ifdef LP_WITH_BASELINE
     InstructionSet::kBaseline,

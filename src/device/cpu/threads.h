@@ -1,4 +1,4 @@
-// The processor's cores and instruction sets.
+// This file spreads kernels over the processor's cores, and chooses their instruction set.
 #pragma once
 
 #include <functional>
@@ -9,7 +9,7 @@ namespace lightproof::internal {
 
 int thread_count();
 
-// The widest that the processor has, unless LIGHTPROOF_ISA (baseline or avx2) asks for less.
+// Returns the widest built set that the processor supports, unless LIGHTPROOF_ISA (baseline or avx2) asks for less.
 InstructionSet best_instruction_set();
 const char* instruction_set_name(InstructionSet set);
 

@@ -12,7 +12,7 @@ __global__ void do_nothing() {}
 class CudaBackend final : public Backend {
  public:
   CudaBackend() {
-    // Otherwise the pool hands its memory back to the system at every wait.
+    // Without a release threshold, the pool hands its memory back to the system at every wait.
     cudaMemPool_t pool = nullptr;
     uint64_t keep_bytes = UINT64_MAX;
     check_cuda(cudaDeviceGetDefaultMemPool(&pool, 0), "starting");

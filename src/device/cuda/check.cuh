@@ -1,4 +1,4 @@
-// CUDA's error codes as exceptions.
+// This file turns CUDA's error codes into exceptions.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -1,4 +1,4 @@
-// Kernels for CUDA: a thread for each item.
+// This file instantiates kernels for CUDA, with one thread for each item.
 #pragma once
 
 #include <type_traits>
