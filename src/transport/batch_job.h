@@ -1,4 +1,4 @@
-// What the reference's kernels share: each takes one batch of samples for a packet of pixels.
+// This file holds what the reference's kernels share. Each kernel takes one batch of samples for a packet of pixels.
 #pragma once
 
 #include "device/atomics.h"
@@ -15,7 +15,8 @@ struct BatchJob {
   uint32_t seed = 0;
   PixelFilter filter = PixelFilter::kCenter;
   Counter* ray_count = nullptr;
-  const int* tile_order = nullptr;  // for a launch of the whole image; null for the film's own
+  // A launch of the whole image may order its tiles by this. Null keeps the film's order.
+  const int* tile_order = nullptr;
 
   LP_HD int pixel_of(int item) const {
     const int place = film.tiles_ahead + item / kTilePixels;
@@ -38,7 +39,7 @@ struct PixelLanes {
     in_image = within > 0.0f;
   }
 
-  // These three are where paths start.
+  // PathPacket starts its paths from these three members.
   static constexpr float kBouncesSoFar = 0;
   LP_HD const World& world() const { return job->world; }
   LP_HD Ray<Real> first_ray(Vec2<Real> u) const {

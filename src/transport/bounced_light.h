@@ -1,14 +1,14 @@
-// One path of the path tracer, from any ray, for the real-time methods that gather indirect light.
+// This file traces one path from any ray, for the real-time methods that gather indirect light.
 #pragma once
 
 #include "transport/path.h"
 
 namespace lightproof::internal {
 
-// What a ray meets, and the light that this reflects back along it. Emission is direct light, and is left out.
+// Holds the surface that a ray hits, and the light that it reflects back. Emission is direct light, and is left out.
 struct BouncedLight {
   bool found = false;
-  Float3 position, normal;  // just clear of the surface, on the ray's side
+  Float3 position, normal;  // The position is just clear of the surface, and both are on the ray's side.
   Rgb albedo;
   Rgb radiance;
   int rays = 0;
@@ -45,7 +45,7 @@ LP_OUTLINE_ON_CPU BouncedLight bounced_light(const World& world, const Ray<float
   return one.result;
 }
 
-// A direction drawn from a surface's lobes. Its density is 0 if there is none.
+// Holds a direction sampled from a surface's BSDF. The density is 0 if sampling failed.
 struct BounceDirection {
   Float3 direction;
   float pdf = 0;

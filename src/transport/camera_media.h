@@ -1,4 +1,4 @@
-// What lies between the camera and the opaque surfaces, for direct lighting: fog, and translucent layers.
+// Camera media are the fog and translucent layers that direct lighting draws in front of the opaque surfaces.
 #pragma once
 
 #include "device/tracer.h"
@@ -7,15 +7,15 @@
 namespace lightproof::internal {
 
 struct CameraMedia {
-  // Far more than any real stack of panes.
+  // This is far more than any real stack of panes.
   static constexpr int kMostLayers = 64;
 
   Fog fog;
   Tracer layers;
 
-  // Goes along a camera ray. It calls `in_air(start, end, weight)` for each stretch of fog, where the weight is the
-  // share that the layers before it let through; and `at_layer(point, weight)`, where it is the share of that layer's
-  // light that reaches the camera. It gives the same for the ray's end.
+  // Walks along a camera ray, and returns the transmittance to its end. For each stretch of fog it calls `in_air(start,
+  // end, weight)`, where the weight is the transmittance of the layers in front. For each layer it calls
+  // `at_layer(point, weight)`, where the weight is the fraction of that layer's light that reaches the camera.
   template <class InAir, class AtLayer>
   LP_HD float walk(const Ray<float>& ray, InAir in_air, AtLayer at_layer) const {
     const float fog_end_m = fog.distance_m / dot(ray.direction, layers.scene.camera.axes.z);

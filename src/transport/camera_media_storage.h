@@ -1,4 +1,4 @@
-// Owns the structures behind a CameraMedia.
+// CameraMediaStorage owns the structures behind a CameraMedia.
 #pragma once
 
 #include "device/accelerator.h"
@@ -14,7 +14,7 @@ class CameraMediaStorage {
           return instance.role != Role::kProxy && scene.scene().is_translucent(instance);
         }) {}
 
-  // At the scene's present pose.
+  // Returns the camera media at the scene's current pose.
   CameraMedia media() {
     layers_.follow_pose();
     return {scene_->scene().fog, layers_.tracer()};

@@ -1,4 +1,4 @@
-// The emitters that a path can both aim at and hit by chance: emissive triangles, and the sky.
+// This file samples the emitters that a path can also hit by chance: emissive triangles and the sky.
 #pragma once
 
 #include "transport/path_vertex.h"
@@ -9,11 +9,11 @@ template <class Real>
 struct EmitterSample {
   Vec3<Real> direction;
   Vec3<Real> radiance;
-  Real pdf = 0;  // per steradian
+  Real pdf = 0;  // The density is per steradian.
   Ray<Real> shadow_ray;
 };
 
-// The density per steradian of a point that is uniform over the triangle, at `offset` from the receiver.
+// Returns the density per steradian of a point sampled uniformly on the triangle, at `offset` from the receiver.
 template <class Real>
 LP_HD Real solid_angle_pdf(const TriangleLamp<Real>& lamp, const Vec3<Real>& offset) {
   return length_squared(offset) / max(lamp.area_m2 * abs(dot(lamp.normal, normalize(offset))), kTiny);
@@ -42,7 +42,7 @@ LP_HD EmitterSample<Real> sample_emissive_triangle(const World& world, const Sur
           surface.shadow_ray(normalize(to_end), length(to_end))};
 }
 
-// Of sample_emissive_triangle() choosing this point.
+// Returns the density with which sample_emissive_triangle() chooses this point.
 LP_OUTLINE float emissive_triangle_pdf(const World& world, Receiver<> from, Hit hit, Float3 position) {
   const int item = world.first_emissive_triangle[hit.instance] + hit.triangle;
   const int leaf = world.emissive_triangles[item].leaf_node;

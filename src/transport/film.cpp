@@ -123,7 +123,7 @@ double Film::mean_luminance() const {
 Image Film::develop(std::span<const float> work_per_sample) const {
   std::vector<std::string> names;
   for (const Output& output : outputs_) {
-    // One part's variance must not pass for the whole's.
+    // Variance channels are left out unless every part has a variance, since one part's must not pass for the whole's.
     if (has_variance() || output.recipe.divisor != Divisor::kBatchPairs) names.push_back(output.name);
   }
   Image image(view_.tiling.size);

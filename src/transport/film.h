@@ -1,4 +1,4 @@
-// Owns a render's sums, and turns them into an image and an error.
+// A Film owns a render's sums, and turns them into an image and an error estimate.
 #pragma once
 
 #include "device/device.h"
@@ -10,15 +10,15 @@ class Film {
  public:
   Film(Device device, Int2 size, const std::vector<std::string>& light_groups, bool with_indirect_layers = false);
 
-  // Forgets every sample. From now on a batch takes `batch_sizes[tile]` samples of each pixel; tiles with none are no
-  // part of the image.
+  // Discards every sample. From now on a batch takes `batch_sizes[tile]` samples of each pixel. Tiles with a size of 0
+  // are not part of the image.
   void restart(std::vector<int> batch_sizes);
-  // So many more tiles have taken the batch in hand.
+  // Records that `tiles` more tiles have finished the current batch.
   void advance(int tiles);
 
-  // Sets aside what the film holds, as a part of the image that is exact. It survives restart().
+  // Sets aside the film's contents as an exact part of the image, which survives restart().
   void keep_as_exact();
-  // Counts another film's light, and its variance, in all that follows. That film must outlive this one.
+  // Includes another film's light and variance in all later results. `partner` must outlive this film.
   void include(const Film& partner) { partner_ = &partner; }
 
   const FilmView& view() const { return view_; }
@@ -27,18 +27,19 @@ class Film {
   double mean_batch_size() const;
   bool has_variance() const { return view_.batch_count != 1 && (partner_ == nullptr || partner_->has_variance()); }
 
-  // The mean that errors are relative to; see reflected_or_all().
+  // Returns the mean luminance that errors are relative to; see reflected_or_all().
   double mean_luminance() const;
-  // Each tile's sums, relative to the whole image's light. A variance needs two batches.
+  // Returns each tile's error sums, relative to the whole image's light. A variance needs two batches.
   std::vector<TileError> measure() const { return measure(mean_luminance()); }
 
-  // `work_per_sample` scales each tile's count of samples, where one stands for several of each light.
+  // Returns the image. `work_per_sample` scales each tile's sample count, where a sample takes each light several
+  // times.
   Image develop(std::span<const float> work_per_sample = {}) const;
 
   void transfer(StateStream& state);
 
  private:
-  // A channel of the image, and how to find it.
+  // Names a channel of the image, and says how to compute it.
   struct Output {
     std::string name;
     DevelopChannel recipe;
@@ -54,7 +55,7 @@ class Film {
   std::vector<int> batch_sizes_;
   Buffer<double> sums_;
   Buffer<int> device_batch_sizes_;
-  Buffer<float> kept_;  // a plane for each output, once a part has been kept
+  Buffer<float> kept_;  // This holds a plane for each output, once an exact part has been kept.
   const Film* partner_ = nullptr;
   FilmView view_;
 };

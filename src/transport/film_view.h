@@ -1,4 +1,4 @@
-// The running sums of a render, in double precision.
+// This file holds the running sums of a render, in double precision.
 //
 // Samples come in batches. Each batch is a fresh scramble of the Sobol points, so the batches' means are independent
 // and their spread gives an honest variance, which the spread of single stratified samples would not.
@@ -9,7 +9,7 @@
 
 namespace lightproof::internal {
 
-// The first channel of each sum.
+// Each value is the first channel of one sum.
 enum FilmChannel : uint8_t {
   kDirectDiffuse = 0,
   kDirectSpecular = 3,
@@ -18,14 +18,14 @@ enum FilmChannel : uint8_t {
   kNormal = 12,
   kDepth = 15,
   kHitCount = 16,
-  kBatchMean = 17,     // RGB, over batches
-  kBatchSquares = 20,  // RGB and luminance: the sum of squared deviations from that mean
-  kLobeMeans = 24,     // the same two, for diffuse and specular luminance
+  kBatchMean = 17,     // This is the RGB mean over batches.
+  kBatchSquares = 20,  // These are the sums of squared deviations from that mean, for RGB and luminance.
+  kLobeMeans = 24,     // This mean and the squares that follow are for diffuse and specular luminance.
   kLobeSquares = 26,
-  // A film that needs none of the rest ends here.
+  // A film that needs none of the following channels ends here.
   kIndirectDiffuse = 28,
   kIndirectSpecular = 31,
-  kLightGroups = 34,  // RGB for each
+  kLightGroups = 34,  // Each light group has three channels.
 };
 
 class FilmPixel {
@@ -54,12 +54,12 @@ class FilmPixel {
     if (group >= 0) add(kLightGroups + 3 * group, value);
   }
 
-  // Welford's update, with what was added since the last of the `earlier` batches.
+  // Applies Welford's update with the light that was added since the last of the `earlier` batches.
   LP_HD void finish_batch(int earlier, int batch_size, bool has_indirect) const {
     const Double3 diffuse = rgb(kDirectDiffuse) + (has_indirect ? rgb(kIndirectDiffuse) : Double3());
     const Double3 specular = rgb(kDirectSpecular) + (has_indirect ? rgb(kIndirectSpecular) : Double3());
     const double per_sample = 1.0 / (static_cast<double>(batch_size) * (earlier + 1));
-    // The mean moves by a share of the batch's deviation from it, and that gives the deviation back.
+    // The mean moves by a known fraction of the batch's deviation, so the step gives that deviation back.
     const double weight = static_cast<double>(earlier) * (earlier + 1);
     const Double3 step = (diffuse + specular + rgb(kEmitted)) * per_sample - rgb(kBatchMean);
     add(kBatchMean, step);
@@ -76,14 +76,14 @@ class FilmPixel {
   double* first_ = nullptr;
 };
 
-// Within a tile each channel is a run of its own, so that neighbouring threads touch neighbouring words.
+// Within a tile each channel is contiguous, so that neighbouring threads touch neighbouring words.
 struct FilmView {
   Tiling tiling;
   double* sums = nullptr;
-  const int* batch_size = nullptr;  // for each tile
+  const int* batch_size = nullptr;  // Each tile has its own batch size.
   int channel_count = 0;
-  int batch_count = 0;  // finished so far
-  int tiles_ahead = 0;  // so many, from the first, have finished one more
+  int batch_count = 0;  // Every tile has finished this many batches.
+  int tiles_ahead = 0;  // This many tiles, from the first, have finished one batch more.
 
   LP_HD int batches_in(int tile) const {
     return sums == nullptr || batch_size[tile] == 0 ? 0 : batch_count + (tile < tiles_ahead ? 1 : 0);
@@ -104,14 +104,14 @@ struct FilmView {
     return samples == 0 ? 0 : luminance(pixel(index).rgb(kEmitted)) / samples;
   }
 
-  // Turns a sum of squared deviations into the variance of the mean.
+  // Returns the factor that turns a sum of squared deviations into the variance of the mean.
   LP_HD double variance_scale(int tile) const {
     const double batches = batches_in(tile);
     return batches > 1 ? 1 / (batches * (batches - 1)) : 0;
   }
 };
 
-// Kernel, for each pixel: adds to one channel of the finished image, in rows.
+// This kernel normalises one sum of each pixel, and adds it to a channel of the finished image, stored in rows.
 struct DevelopChannel {
   static constexpr int kNoChannel = -1;
   enum class Divisor : uint8_t { kOne, kSamples, kHits, kBatchPairs };
@@ -119,7 +119,7 @@ struct DevelopChannel {
   FilmView film;
   int channel = 0;
   Divisor divisor = Divisor::kOne;
-  int second_channel = kNoChannel;  // to add to it
+  int second_channel = kNoChannel;  // This channel, if any, is added to the first.
   float* out = nullptr;
 
   LP_HD void operator()(int index) const {
@@ -135,7 +135,7 @@ struct DevelopChannel {
   }
 };
 
-// The part of an image that was set aside, in rows. Null if none was.
+// Points to the exact part of an image that was set aside, stored in rows. The pointers are null if there is none.
 struct KeptPart {
   using Layer = std::array<const float*, 3>;
   Layer rgb{}, emission{};
@@ -148,14 +148,14 @@ struct KeptPart {
   }
 };
 
-// Sums over a tile's pixels.
+// Holds sums over a tile's pixels.
 struct TileError {
   double pixels = 0;
   double luminance = 0, emitted = 0;
   double relative_variance = 0, partners_relative_variance = 0;
 };
 
-// Kernel, for each tile.
+// This kernel sums the luminance and the relative variance of each tile's pixels.
 struct MeasureTile {
   FilmView film, partner;
   KeptPart kept;

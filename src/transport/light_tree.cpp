@@ -42,16 +42,16 @@ LightNode merged(LightNode a, const LightNode& b) {
   return a;
 }
 
-// A group costs more the brighter, larger and less directed it is.
+// Returns a group's cost, which grows as the group gets brighter, larger and less directed.
 float split_cost(const LightNode& node) {
   return node.bounds.empty() ? 0 : node.intensity * length_squared(node.bounds.size()) * (2 - node.cos_spread);
 }
 
-// Reorders the leaves into two groups and gives the size of the first.
+// Reorders the leaves into two groups, and returns the size of the first.
 size_t split(std::span<LightNode> leaves, int depth) {
   constexpr int kBins = 12;
   constexpr int kMaxUnevenDepth = 40;
-  // So many tell well enough where to cut, and the first cuts have only one core to make them.
+  // This many leaves are enough to choose a split. Using a subset matters because the first splits run on one core.
   constexpr size_t kEnoughLeaves = 1024;
   const size_t stride = 1 + leaves.size() / kEnoughLeaves;
   Box<float> centres;
@@ -84,7 +84,7 @@ size_t split(std::span<LightNode> leaves, int depth) {
   return leaves.size() - rest.size();
 }
 
-// A subtree of n leaves has 2n - 1 nodes, so each knows its place, and they can be built side by side.
+// A subtree of n leaves has 2n - 1 nodes, so every subtree's position is known, and they can be built in parallel.
 void build(std::span<LightNode> leaves, int depth, std::span<LightNode> nodes, size_t index) {
   constexpr size_t kWorthATask = 512;
   nodes[index] = leaves.front();

@@ -1,4 +1,4 @@
-// A hierarchy of emitters, for visiting all that may reach a packet, or for picking one by its likely contribution.
+// The light tree is a hierarchy of emitters. It can visit all that may reach a packet, or pick one by its importance.
 //
 // The importance starts from Conty Estevez and Kulla 2018, "Importance Sampling of Many Lights with Adaptive Tree
 // Splitting".
@@ -17,13 +17,13 @@ namespace lightproof::internal {
 // Nodes are in depth-first order: the first child follows its parent, and the second follows the first's subtree.
 struct alignas(64) LightNode {
   Box<float> bounds;
-  float reach_m = kInfinity;  // the longest range
-  int item = kNone;           // of a leaf
-  int next = 0;               // the first node after this subtree
+  float reach_m = kInfinity;  // This is the longest range in the subtree.
+  int item = kNone;           // Only a leaf has an item.
+  int next = 0;               // This is the first node after the subtree.
   Float3 axis{0, 0, 1};
-  float cos_spread = -1;   // of the emitters' axes about `axis`
-  float cos_emission = 0;  // of how far beyond that they shine
-  float intensity = 0;     // candela, summed
+  float cos_spread = -1;   // The emitters' axes lie within this angle of `axis`.
+  float cos_emission = 0;  // The emitters shine up to this angle beyond the spread.
+  float intensity = 0;     // This is the emitters' total, in candela.
 
   LP_HD bool is_leaf() const { return item != kNone; }
 
@@ -35,7 +35,7 @@ struct alignas(64) LightNode {
   }
 };
 
-// A packet of nodes.
+// This is the packet form of LightNode.
 template <class Real>
 struct LightNodes {
   Vec3<Real> low, high;
@@ -46,18 +46,18 @@ struct LightNodes {
   Real padding = 0;
 };
 
-// The part of a surface that the choice of a light depends on.
+// Holds the part of a surface that the choice of a light depends on.
 template <class Real = float>
 struct Receiver {
   Vec3<Real> position;
-  Vec3<Real> normal;  // zero if it takes light from both sides
+  Vec3<Real> normal;  // The normal is zero if the surface takes light from both sides.
 
   static LP_HD Receiver at(const Surface<Real>& s) {
     return {s.position, select(s.transmits(), Vec3<Real>(), s.normal)};
   }
 };
 
-// The angle a - b, or zero if that is negative.
+// Returns the angle a - b, or zero if that is negative.
 template <class Real>
 LP_HD SinCos<Real> angle_beyond(SinCos<Real> a, SinCos<Real> b) {
   const Mask<Real> within = a.cos >= b.cos;
@@ -65,7 +65,7 @@ LP_HD SinCos<Real> angle_beyond(SinCos<Real> a, SinCos<Real> b) {
           select(within, Real(1), a.cos * b.cos + a.sin * b.sin)};
 }
 
-// Positive wherever anything in the node can light the receiver.
+// Returns the node's importance, which is positive wherever anything in the node can light the receiver.
 template <class Real>
 LP_HD Real importance(const LightNodes<Real>& node, const Receiver<Real>& receiver) {
   const Vec3<Real> half_size = (node.high - node.low) * 0.5f;
@@ -83,8 +83,8 @@ LP_HD Real importance(const LightNodes<Real>& node, const Receiver<Real>& receiv
   const Real emitted = angle_beyond(angle_beyond(off_axis, from_cosine(node.cos_spread)), subtended).cos;
   const Real sent = select(inside, Real(1), select(emitted < node.cos_emission, Real(0), emitted));
 
-  // The rest are estimates, where bounds would flatten the odds among the nearest nodes, and leave their lights as
-  // fireflies.
+  // The remaining factors are estimates. Bounds would flatten the probabilities among the nearest nodes, and turn their
+  // lights into fireflies.
   constexpr float kCoreShare = 0.02f;
   const Real inverse_soft_distance = rsqrt(length_squared(offset) + kCoreShare * radius_squared);
   const Real height = mean_above_zero(dot(receiver.normal, offset), dot(abs(receiver.normal), half_size));
@@ -102,7 +102,7 @@ struct LightTreeView {
   template <class Real>
   struct Pick {
     Bits<Real> item = 0U;
-    Real probability = 0;  // 0 if nothing can light the receiver
+    Real probability = 0;  // This is 0 if nothing can light the receiver.
   };
 
   LP_HD bool has_hierarchy() const { return root < node_count; }
@@ -118,11 +118,12 @@ struct LightTreeView {
     }
   }
 
-  // `u` makes the first choices, which gain most from being stratified; fresh numbers take over as its bits run out.
+  // Picks a leaf by importance. `u` makes the first choices, which gain most from stratification, and fresh numbers
+  // take over as its bits run out.
   template <class Real>
   LP_HD Pick<Real> pick(const Receiver<Real>& receiver, Mask<Real> active, Real u, Bits<Real> seed) const {
     Pick<Real> result{static_cast<uint32_t>(nodes[root].item), select(active, Real(1), Real(0))};
-    Real bits_spent = 1.0f;  // as the product of the odds since `u` was drawn
+    Real bits_spent = 1.0f;  // This is the product of the probabilities since `u` was drawn.
     auto node = Bits<Real>(static_cast<uint32_t>(root));
     Children<Real> children;
     while (true) {
@@ -140,7 +141,7 @@ struct LightTreeView {
     }
   }
 
-  // Of pick() giving the leaf at `leaf_node`.
+  // Returns the probability that pick() chooses the leaf at `leaf_node`.
   LP_HD float probability(const Receiver<>& receiver, int leaf_node) const {
     float product = 1;
     for (int node = root; node != leaf_node && product > 0;) {
@@ -157,14 +158,14 @@ struct LightTreeView {
   struct Children {
     LightNodes<Real> first, second;
 
-    // Fetches them, and gives the chance of each.
+    // Fetches the children of `parent`, and returns the probability of each.
     LP_HD Vec2<Real> weigh(const LightNode* nodes, Bits<Real> parent, const Receiver<Real>& receiver,
                            Mask<Real> active) {
       fetch<LightNodes<Real>, Real>(first, nodes, parent + 1U, active);
       fetch<LightNodes<Real>, Real>(second, nodes, first.next, active);
       const Real a = importance(first, receiver);
       const Real b = importance(second, receiver);
-      // Odds too long for a float's random bits would be drawn at the wrong rate.
+      // A probability too small for a float's random bits would be drawn at the wrong rate.
       const Real share = clamp(a / max(a + b, 1e-37f), 0x1p-10f, 1 - 0x1p-10f);
       return {select(a > 0.0f, select(b > 0.0f, share, Real(1)), Real(0)),
               select(b > 0.0f, select(a > 0.0f, 1.0f - share, Real(1)), Real(0))};
@@ -172,7 +173,7 @@ struct LightTreeView {
   };
 };
 
-// The leaf for one light or emitting triangle.
+// These functions make the leaf for one light or one emissive triangle.
 LightNode light_leaf(const Light& light, int item);
 LightNode triangle_leaf(const std::array<Float3, 3>& corners, const Float3& area_vector, float luminance,
                         bool both_sides, int item);

@@ -1,4 +1,4 @@
-// The path tracer. The scene's lights at a path's first vertex are left to SumLights.
+// This is the path tracer. It leaves the scene's lights at a path's first vertex to SumLights.
 //
 // Each lane follows its own pixel's paths one after another, and starts the next as soon as one ends, so a packet or a
 // warp stays full however the paths' lengths differ.
@@ -10,7 +10,7 @@
 
 namespace lightproof::internal {
 
-// Both lobes' samplers as one.
+// Samples a mixture of the diffuse and specular lobes.
 template <class Real>
 struct LobeMixture {
   Real specular_odds;
@@ -36,7 +36,7 @@ struct PathRules {
   bool counts_direct_light = true;
 };
 
-// `Pixels` gives the paths' first rays, and takes their light.
+// Traces a batch of paths for a packet. `Pixels` supplies the first rays, and receives the light.
 template <class Real, class Pixels = const PixelLanes<Real>>
 class PathPacket {
  public:
@@ -47,9 +47,9 @@ class PathPacket {
         least_bounces_(rules.counts_direct_light ? 0 : 1),
         sampler_(pixels.seed, 0U) {}
 
-  // Gives the number of rays that it traced.
+  // Returns the number of rays that it traced.
   LP_HD int trace_batch() {
-    // Floats hold the light of this many vertices well, and then the film's doubles take over.
+    // Floats can sum the light of this many vertices accurately, and then the film's doubles take over.
     constexpr int kStepsPerFlush = 64;
     for (int step = 1; start_paths(); ++step) {
       const PathVertex<Real> vertex = next_vertex<true, false>(world_, ray_, alive_, sampler_.next_seed());
@@ -63,11 +63,11 @@ class PathPacket {
   }
 
  private:
-  // In the lanes that have none. False once the batch is done.
+  // Starts a path in each idle lane that has samples left. Returns false once the batch is done.
   LP_HD bool start_paths() {
     const Mask<Real> fresh = !alive_ && pixels_.in_image && started_ < static_cast<float>(pixels_.batch_size);
     if (!any(fresh)) return any(alive_);
-    // The filter has a scramble of its own, so that starting a path moves no other lane on.
+    // The filter has a scramble of its own, so that starting a path does not advance the other lanes' samplers.
     const Vec2<Real> u = SobolSampler<Real>(mix_bits(pixels_.seed), to_whole(started_)).next_2d();
     ray_ = select(fresh, pixels_.first_ray(u), ray_);
     sampler_.move_to(fresh, to_whole(started_));
@@ -78,7 +78,7 @@ class PathPacket {
     return true;
   }
 
-  // Takes in what the ray met: an emitter or the sky, weighed against having aimed at it.
+  // Adds the light of the emitter or sky that the ray hit, with its MIS weight against light sampling.
   LP_HD void arrive(const PathVertex<Real>& vertex) {
     const Mask<Real> found = vertex.hits.found();
     const Mask<Real> from_camera = bounces_ == 0.0f;
@@ -109,7 +109,7 @@ class PathPacket {
     alive_ = found && bounces_ <= max_bounces_;
   }
 
-  // Every lane takes the same numbers from the sampler, whatever the others do.
+  // Samples the lights and the next direction. Every lane draws the same dimensions, whatever the other lanes do.
   LP_HD void scatter(const Surface<Real>& surface) {
     const Bsdf<Real> bsdf(surface);
     const LobeMixture<Real> lobes(bsdf);
@@ -133,7 +133,7 @@ class PathPacket {
     throughput_ = carry(scattering.value * (1.0f / max(pdf_, kTiny)));
     ray_ = surface.ray_along(direction);
     bounces_ += 1.0f;
-    // Past the last bounce, a ray still looks for the emitters whose light it shares with the samples above.
+    // After the last bounce, one more ray looks for emitters, because MIS shares their light with the samples above.
     const bool can_hit_emitters = world_.sky.shines() || world_.emissive_triangles != nullptr;
     alive_ = alive_ && pdf_ > 0.0f && (Mask<Real>(can_hit_emitters) || bounces_ <= max_bounces_);
     play_roulette(to_unit(hash(seed, Stream::kPaths)));
@@ -151,7 +151,7 @@ class PathPacket {
     throughput_ = throughput_ * (1.0f / max(survival, kTiny));
   }
 
-  // Every directional light, and one other picked from the tree.
+  // Samples every directional light, and one other light picked from the tree.
   LP_HD void sample_lights(const Bsdf<Real>& bsdf, Bits<Real> seed) {
     const LightTreeView& tree = world_.lights;
     const Mask<Real> active = alive_ && bounces_ > 0.0f;
@@ -194,7 +194,7 @@ class PathPacket {
     return draw_from_light(scene, light, point, glossy_sample, u, !behind);
   }
 
-  // Gives what the camera sees of it.
+  // Shades an emitter sample, and returns the light from it that reaches the camera.
   LP_HD Vec3<Real> sample_emitter(const Bsdf<Real>& bsdf, const LobeMixture<Real>& lobes,
                                   const EmitterSample<Real>& sample) {
     const Scattering<Real> scattering = bsdf.evaluate(sample.direction);
@@ -212,7 +212,7 @@ class PathPacket {
     return transmittance<true>(world_, ray, active);
   }
 
-  // From this vertex to the camera. Light keeps to the lobe by which it leaves the first.
+  // Carries light from this vertex to the camera. The lobe at the first vertex decides if it is diffuse or specular.
   LP_HD Lobes<Real> carry(const Lobes<Real>& light) const {
     const Lobes<Real> arriving = select(bounces_ == 0.0f, light, Lobes<Real>{light.total(), light.total()});
     return {arriving.diffuse * throughput_.diffuse, arriving.specular * throughput_.specular};
@@ -231,7 +231,7 @@ class PathPacket {
     direct_ = indirect_ = {};
   }
 
-  // A path survives by this times its throughput.
+  // A path's survival probability is this times its throughput.
   static constexpr float kRouletteGain = 2;
 
   Pixels& pixels_;
@@ -241,13 +241,13 @@ class PathPacket {
   Mask<Real> alive_ = false;
   Real started_ = 0, bounces_ = 0;
   Ray<Real> ray_{{}, {0.0f, 0.0f, 1.0f}};
-  Real pdf_ = 0;             // of the ray
-  Receiver<Real> receiver_;  // where it started
+  Real pdf_ = 0;             // The ray was sampled with this density.
+  Receiver<Real> receiver_;  // The ray started at this surface.
   Lobes<Real> throughput_, direct_, indirect_;
   int rays_ = 0;
 };
 
-// Kernel.
+// This kernel traces one batch of paths for each pixel.
 struct TracePaths : BatchJob {
   static constexpr int kResidentBlocks = 5;
 

@@ -1,4 +1,4 @@
-// Finding where a path next scatters.
+// This file finds where a path next scatters.
 #pragma once
 
 #include "core/random.h"
@@ -10,18 +10,18 @@ template <class Real>
 struct PathVertex {
   Hits<Real> hits;
   SurfacePoint<Real> point;
-  Vec3<Real> weight;  // from the transparent surfaces on the way
+  Vec3<Real> weight;  // The transparent surfaces on the way contribute this weight.
 };
 
-// Where a ray stopped, with the last stretch of it.
+// Holds the hit where a ray stopped, and the ray's last segment.
 struct RayEnd {
   Hit hit;
   Ray<float> ray;
   Rgb weight{1.0f};
 };
 
-// Transparent surfaces are crossed or stopped at by chance. Crossing one is no bounce, and shadow rays cross them too,
-// so multiple importance sampling can pair the two as if the surface were not there.
+// A ray either crosses each transparent surface or stops there, at random. Crossing is not a bounce, and shadow rays
+// cross too, so multiple importance sampling can pair the two as if the surface were not there.
 LP_OUTLINE RayEnd cross_or_stop(const World& world, RayEnd end, Hit transparent, uint32_t seed) {
   Ray<float> rest{end.ray.origin, end.ray.direction, end.hit.t};
   for (int crossed = 0; transparent.found() && crossed < kMaxTransparentCrossings; ++crossed) {

@@ -1,4 +1,4 @@
-// Where in and around a pixel its samples fall.
+// The pixel filter decides where in and around a pixel its samples fall.
 #pragma once
 
 #include "core/warp.h"
@@ -7,7 +7,7 @@ namespace lightproof::internal {
 
 enum class PixelFilter : uint8_t { kCenter, kBox, kGaussian };
 
-// An offset from the pixel's centre. Filters are sampled rather than splatted, so every sample has weight 1 and
+// Returns an offset from the pixel's centre. Filters are sampled rather than splatted, so every sample has weight 1 and
 // pixels stay independent.
 template <class Real>
 LP_HD Vec2<Real> sample_filter(PixelFilter filter, Vec2<Real> u) {

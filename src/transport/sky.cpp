@@ -8,7 +8,7 @@
 namespace lightproof::internal {
 namespace {
 
-// Fills a table that runs from 0 to 1, and gives the sum of the weights.
+// Fills `table` with the cumulative distribution of the weights, and returns their sum.
 double accumulate_shares(const std::vector<double>& weights, std::span<float> table) {
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
   double sum = 0;
@@ -20,7 +20,7 @@ double accumulate_shares(const std::vector<double>& weights, std::span<float> ta
   return total;
 }
 
-// The mean of the bilinear image over a texel's square, which takes in a little of each neighbour.
+// Returns the mean luminance of the bilinear image over a texel's square, which takes in a little of each neighbour.
 double cell_luminance(const Texture& texture, int x, int y) {
   constexpr std::array<double, 3> kWeights{0.125, 0.75, 0.125};
   double sum = 0;

@@ -1,4 +1,4 @@
-// The sky's radiance, and directions drawn in proportion to it.
+// This file evaluates the sky's radiance, and samples directions in proportion to it.
 #pragma once
 
 #include <vector>
@@ -9,8 +9,8 @@
 
 namespace lightproof::internal {
 
-// A piecewise constant density over the lat-long image. The tables hold cumulative shares: one of size.y + 1 entries
-// that picks a row, then one of size.x + 1 entries for each row.
+// The density is piecewise constant over the lat-long image. The tables are cumulative distributions: one of size.y + 1
+// entries picks a row, and one of size.x + 1 entries follows for each row.
 struct SkyView {
   Sky sky;
   Int2 size;
@@ -68,7 +68,7 @@ struct SkyView {
 
 struct SkyTables {
   Int2 size;
-  std::vector<float> shares;  // empty if the scene has no sky
+  std::vector<float> shares;  // The tables are empty if the scene has no sky.
 };
 
 SkyTables tabulate_sky(const Scene& scene);

@@ -1,4 +1,4 @@
-// Sums over the image, one for each light or the like. They are whole numbers, so the order of work cannot change them.
+// A Tally holds sums over the image, such as one per light. They are integers, so the order of work cannot change them.
 #pragma once
 
 #include <vector>
@@ -11,9 +11,9 @@
 namespace lightproof::internal {
 
 struct TallyView {
-  unsigned long long* sums = nullptr;  // null if nobody is counting
+  unsigned long long* sums = nullptr;  // This is null if nothing is being tallied.
   int width = 0;
-  int stripes = 1;  // copies, so that cores do not queue for a few sums
+  int stripes = 1;  // The sums have this many copies, so that cores do not contend for them.
   float steps_per_unit = 1;
 
   // Adds every lane of `value`. `item` is the caller's index in its launch.
@@ -30,7 +30,7 @@ struct TallyView {
 class Tally {
  public:
   Tally() = default;
-  // `typical` is the size of what one pixel adds, to within a factor of a thousand.
+  // `typical` is the size of one pixel's contribution, to within a factor of a thousand.
   Tally(const Device& device, int width, double typical) : view_{.width = width} {
     view_.stripes = clamp(0x10000 / max(width, 1), 1, 64);
     view_.steps_per_unit = static_cast<float>(0x1p24 / typical);
@@ -42,7 +42,7 @@ class Tally {
 
   void transfer(StateStream& state) { sums_.transfer(state); }
 
-  // Gives the sums, divided by `count`, and starts afresh.
+  // Returns the sums divided by `count`, and clears them.
   std::vector<double> take(double count) {
     std::vector<unsigned long long> sums = sums_.read();
     clear();

@@ -1,4 +1,4 @@
-// All that the reference's kernels know of a scene: its surfaces and its three kinds of emitter.
+// A World is all that the reference's kernels know of a scene: its surfaces and its three kinds of emitter.
 #pragma once
 
 #include "device/tracer.h"
@@ -8,39 +8,39 @@
 
 namespace lightproof::internal {
 
-// All that a sample of an emissive triangle needs, unless its light varies over it.
+// Holds all that sampling an emissive triangle needs, unless the emission varies over the triangle.
 template <class Real>
 struct TriangleLamp {
   Vec3<Real> corner, first_edge, second_edge;
   Vec3<Real> normal;
   Vec3<Real> emission;
   Real area_m2 = 0;
-  Real offset_m = 0;    // that takes a ray's end clear of it
-  Real back_share = 0;  // of the front's emission
+  Real offset_m = 0;    // This offset takes a ray's end clear of the triangle.
+  Real back_share = 0;  // The back emits this fraction of the front's emission.
   Real varies = 0;
 };
 
 struct EmissiveTriangle {
   int instance = 0;
   int triangle = 0;
-  int leaf_node = kNone;  // none for one without area
+  int leaf_node = kNone;  // This is kNone for a triangle without area.
 };
 
 struct World {
   Tracer solid;
-  Tracer transparent;  // blended surfaces and thin glass; the opaque pass has none
+  Tracer transparent;  // This traces blended surfaces and thin glass. It is empty in the opaque pass.
   LightTreeView lights;
   LightTreeView emissive_tree;
   const EmissiveTriangle* emissive_triangles = nullptr;
-  const TriangleLamp<float>* lamps = nullptr;    // for each of those
-  const int* first_emissive_triangle = nullptr;  // for each instance that emits
+  const TriangleLamp<float>* lamps = nullptr;    // Each emissive triangle has a lamp.
+  const int* first_emissive_triangle = nullptr;  // This is indexed by instance, and is valid for emissive ones.
   SkyView sky;
   bool has_area_lights = false;
 
   LP_HD const SceneView& scene() const { return solid.scene; }
 };
 
-// Far more than any real stack of panes, and a bound on the work that a ray can cause.
+// This limit is far above any real stack of panes, and bounds the work that a ray can cause.
 inline constexpr int kMaxTransparentCrossings = 1024;
 
 LP_OUTLINE Rgb transparent_transmittance(const World& world, Ray<float> ray) {
@@ -55,12 +55,12 @@ LP_OUTLINE Rgb transparent_transmittance(const World& world, Ray<float> ray) {
   return {};
 }
 
-// The share of light that gets along each ray, of those that are `clear` of solid surfaces.
+// Returns each ray's transmittance. `clear` marks the rays that no solid surface blocks, and the others get zero.
 template <bool kWithTransparent, bool kTogether, class Real>
 LP_HD Vec3<Real> transparent_transmittance(const World& world, const Ray<Real>& ray, Mask<Real> clear) {
   Vec3<Real> result(select(clear, Real(1), Real(0)));
   if (kWithTransparent && !world.transparent.empty) {
-    // One more packet query spares most lanes the scalar walk.
+    // One more packet query spares most lanes the scalar traversal.
     const Mask<Real> dimmed = kLanes<Real> > 1 ? world.transparent.occluded<kTogether>(ray, clear) : clear;
     for_each_lane<Real>(
         dimmed, [&](int i) { set_lane(result, i, transparent_transmittance(world, get_lane<Ray<float>>(ray, i))); });
@@ -68,7 +68,7 @@ LP_HD Vec3<Real> transparent_transmittance(const World& world, const Ray<Real>& 
   return result;
 }
 
-// The same for any ray.
+// Returns each ray's transmittance through both solid and transparent surfaces.
 template <bool kWithTransparent, class Real>
 LP_HD Vec3<Real> transmittance(const World& world, const Ray<Real>& ray, Mask<Real> active) {
   return transparent_transmittance<kWithTransparent, false>(world, ray, active && !world.solid.occluded(ray, active));

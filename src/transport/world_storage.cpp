@@ -94,7 +94,7 @@ void WorldStorage::gather_emissive_triangles() {
       lamps.push_back({a, b - a, c - a, placed.normal(), material.emission, 0.5f * length(placed.area_vector()),
                        placed.safe_offset(placed.normal()), material.emits_from_both_sides ? 1.0f : 0.0f,
                        varies ? 1.0f : 0.0f});
-      // One that is too small to have a normal is left for paths to hit.
+      // A triangle that is too small to have a normal is not sampled, and is left for paths to hit.
       if (leaf.intensity > 0 && length_squared(leaf.axis) > 0.99f && (view.baked || !view.collapsed))
         leaves.push_back(leaf);
     }

@@ -1,4 +1,4 @@
-// Builds and owns the arrays behind a World.
+// WorldStorage builds and owns the arrays behind a World.
 #pragma once
 
 #include <optional>
@@ -12,18 +12,18 @@ enum class LightSubset : uint8_t { kAll, kWithoutExtent, kWithExtent };
 
 class WorldStorage {
  public:
-  // For the path tracer.
+  // Builds the world for the path tracer.
   explicit WorldStorage(const DeviceScene& scene);
-  // For direct light, which sees only the opaque pass and the scene's lights.
+  // Builds the world for direct lighting, which sees only the opaque pass and the scene's lights.
   WorldStorage(const DeviceScene& scene, const Accelerator& opaque_pass);
 
-  // For the path tracer's, after DeviceScene::set_time().
+  // Updates the path tracer's world. Call it after DeviceScene::set_time().
   void follow_pose();
-  // Chooses the lights that the world holds, and says whether there are any.
+  // Chooses the lights that the world holds, and returns whether there are any.
   bool select_lights(LightSubset subset);
-  // Roughly how many of the scene's lights reach a point.
+  // Estimates how many of the scene's lights reach a point.
   double typical_light_count() const;
-  // For a sum over the lights at every pixel, which takes many samples or one.
+  // Adds a BVH for shaft culling, if a sum over the lights at every pixel, with many samples or one, would repay it.
   void provide_shafts(bool has_many_samples);
   const World& world() const { return world_; }
 
