@@ -20,7 +20,7 @@ std::vector<double> deviations(std::vector<double> variances) {
 }  // namespace
 
 int even_batch_size(int samples_per_pixel, size_t pixel_count) {
-  // A render that is stopped in its first batch has little to show, so that of a large image is kept short.
+  // A render that is stopped in its first batch has little to show, so a large image gets short batches.
   const int most = clamp(static_cast<int>((size_t{1} << 22U) / pixel_count), 64, kMaxBatchSize);
   // A short render takes few batches, or it would have no stratification at all.
   const int least_batches = samples_per_pixel < 256 ? kLeastBatches : 2 * kLeastBatches;
@@ -68,7 +68,7 @@ LightRates::LightRates(std::span<const double> measured, Int2 tiles) {
     for (const Int2 step : {Int2{-1, 0}, Int2{1, 0}, Int2{0, -1}, Int2{0, 1}}) {
       const size_t other =
           clamp(tile / tiles.x + step.y, 0, tiles.y - 1) * tiles.x + clamp(tile % tiles.x + step.x, 0, tiles.x - 1);
-      // A tile of another shard has no cost, and nothing to tell.
+      // A tile of another shard has no cost and no measurement, so this tile's value stands in for it.
       const size_t neighbour = other * kRateSlots + slot % kRateSlots;
       around += measured[2 * (costs_[neighbour] > 0 ? neighbour : slot)];
     }
@@ -79,8 +79,8 @@ LightRates::LightRates(std::span<const double> measured, Int2 tiles) {
                          [&](size_t slot) { return sqrt(static_cast<double>(variances_[slot]) * costs_[slot]); });
 }
 
-// A pilot gives the variance of single samples. That of a stratified batch falls faster than its size grows, by a power
-// of 1.5 across an edge and of 2 or more elsewhere. If it does worse, there are simply more batches.
+// A pilot measures the variance of single samples. A stratified batch's variance falls faster than its size grows, by a
+// power of 1.5 across an edge and of 2 or more elsewhere. If it falls more slowly, the render takes more batches.
 double LightRates::passes_for_error(double target_error) const {
   const double per_batch = square(spread_ / target_error) / total_cost_ / (2 * kLeastBatches);
   return 2 * kLeastBatches * min(per_batch, std::pow(per_batch, 0.65));

@@ -44,7 +44,7 @@ std::optional<Budget> remaining_budget(const Budget& budget, const Render& so_fa
   }
   if (budget.target_error && so_far.relative_error) {
     if (!so_far.missed_target) return {};
-    // Precisions add. A little more than is needed saves another round.
+    // Inverse variances add. Aiming a little below the error that is needed saves another round.
     rest.target_error = 0.97 / sqrt(1 / square(*budget.target_error) - 1 / square(*so_far.relative_error));
   }
   return rest;
@@ -52,13 +52,13 @@ std::optional<Budget> remaining_budget(const Budget& budget, const Render& so_fa
 
 uint64_t seed_of_round(uint64_t seed, int round) { return seed + 0x9e3779b97f4a7c15U * static_cast<uint64_t>(round); }
 
-// The weights go by the counts of samples. Going by variance would favour whichever had missed the rare bright paths.
+// Renders are weighted by sample count. Weighting by variance would favour one that had missed the rare bright paths.
 void add_samples(Render& render, const Render& more) {
   const double share = more.samples_per_pixel / (render.samples_per_pixel + more.samples_per_pixel);
   const auto new_share = static_cast<float>(share);
   const auto old_share = static_cast<float>(1 - share);
   Image& image = render.image;
-  // Where a single sample has no variance to offer, the other render's stands for both.
+  // If one render has too few samples for a variance, the other render's variance stands for both.
   const bool had_variance = image.has_layer(layer::kVariance);
   const bool gets_variance = more.image.has_layer(layer::kVariance);
   std::set<std::string> names;
@@ -79,7 +79,7 @@ void add_samples(Render& render, const Render& more) {
       values[i] = one_missed ? max(values[i], others[i]) : weights.x * values[i] + weights.y * others[i];
     });
   }
-  // Welch and Satterthwaite's degrees of freedom.
+  // The degrees of freedom follow the Welch-Satterthwaite equation.
   const double freedom =
       had_variance && gets_variance
           ? 1 / (square(1 - share) / (render.batch_count - 1) + square(share) / (more.batch_count - 1))

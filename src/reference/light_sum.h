@@ -1,4 +1,4 @@
-// The sum over every light that can reach a tile of pixels. Lights are the outer loop and pixels the lanes, so that a
+// This file sums every light that can reach a tile of pixels. Lights are the outer loop and pixels the lanes, so that a
 // packet's shadow rays all run to one place.
 #pragma once
 
@@ -11,34 +11,36 @@
 namespace lightproof::internal {
 
 struct LightSumJob : BatchJob {
-  bool records_surface = false;  // emission, albedo, normal and depth
-  // How many times a sample takes each light: by `rates` if there are any, as a power of two for each slot of each
-  // tile.
+  bool records_surface = false;  // If true, the kernel also records emission, albedo, normal and depth.
+  // A sample takes each light `rate` times. If `rates` is set, it gives that count instead, as a base 2 logarithm for
+  // each slot of each tile.
   int rate = 1;
   const uint8_t* rates = nullptr;
-  const float* throughput = nullptr;  // for each pixel, of what lies in front of its surface; null if nothing does
+  // This holds each pixel's transmittance through the camera media, or is null if there are none.
+  const float* throughput = nullptr;
   TallyView by_light;
-  // A pilot adds up each slot's relative variance and cost, against what the film and `kept` already hold.
+  // A pilot sums each slot's cost, and its variance relative to the light that the film and `kept` already hold.
   TallyView by_slot;
   KeptPart kept;
   double mean_luminance = 0;
 };
 
 enum class Sum : uint8_t {
-  kFiltered,     // for a path-traced image
-  kDirect,       // the opaque pass, through pixel centres
-  kPlainPoints,  // the same, where no light has extent and no material has layers; it needs far fewer registers
+  kFiltered,     // The sum is part of a path-traced image, and uses its pixel filter.
+  kDirect,       // The sum sees the opaque pass, through pixel centres.
+  kPlainPoints,  // This is kDirect for delta lights and materials without layers, and needs far fewer registers.
 };
 
-// Kernel.
+// This kernel adds one batch of direct light to each pixel, summed over every light that reaches it.
 template <Sum kSum>
 struct SumLights : LightSumJob {
   static constexpr bool kFiltered = kSum == Sum::kFiltered;
   static constexpr bool kPlain = kSum == Sum::kPlainPoints;
   static constexpr int kResidentBlocks = kPlain ? 6 : 3;
 
-  // A sample still takes every light once, but each slice of the tree from another place in the pixel. With many lights
-  // those places cost little, and textures and edges would otherwise be most of the noise.
+  // A sample still takes every light once, but shades each slice of the light tree at a different position in the
+  // pixel. With many lights the extra positions cost little, and textures and edges would otherwise be most of the
+  // noise.
   int slices = 1;
 
   static int slices_for(double light_count) {
@@ -51,13 +53,13 @@ struct SumLights : LightSumJob {
     PixelLanes<Real> pixels;
     Surface<Real> surface;
     Vec3<Real> weight;
-    Real per_error_scale = 0;  // for a pilot
+    Real per_error_scale = 0;  // Only a pilot uses this.
     CompensatedSum<Lobes<Real>> light;
 
     LP_HD Mask<Real> transmits() const { return kPlain ? Mask<Real>(false) : surface.transmits(); }
   };
 
-  // A core takes a whole tile, a packet at a time; a warp takes half of one.
+  // A core takes a whole tile, a packet at a time. A warp takes half a tile.
   template <class Real>
   using Packets = std::array<Packet<Real>, kLanes<Real> == 1 ? 1 : kTilePixels / kLanes<Real>>;
 
@@ -144,7 +146,7 @@ struct SumLights : LightSumJob {
       Real sum = 0.0f;
       Real squares = 0.0f;
       for (int k = 0; k < count; ++k) {
-        // Most lights take one sample, and so can use the choices that the light before did.
+        // Most lights take one sample, and so can reuse the previous light's random choices.
         if (!is_point && drawn != k)
           choices.draw(bsdf, {pixels.seed, static_cast<uint32_t>(sample * count + (drawn = k))});
         const Vec3<Real> u =

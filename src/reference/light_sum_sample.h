@@ -1,4 +1,4 @@
-// The random choices of one sample of a sum over lights.
+// A LightSumSample holds the random choices for one sample of a sum over lights.
 #pragma once
 
 #include "core/random.h"
@@ -6,8 +6,8 @@
 
 namespace lightproof::internal {
 
-// All lights share the Sobol point, each under a digital shift of its own, which keeps
-// it stratified over a batch and makes the lights' errors independent.
+// All lights share one Sobol point, each under its own digital shift. That keeps the points stratified over a batch,
+// and makes the lights' errors independent.
 template <class Real>
 struct LightSumSample {
   Bits<Real> x = 0U, y = 0U, z = 0U;

@@ -1,4 +1,4 @@
-// Direct light from the fog and the translucent layers in front of each pixel's surface, with every light.
+// This file sums the direct light that the fog and the translucent layers in front of each pixel's surface scatter.
 #pragma once
 
 #include "reference/light_sum_sample.h"
@@ -10,7 +10,8 @@ namespace lightproof::internal {
 
 struct MediaJob : BatchJob {
   CameraMedia media;
-  float* throughput = nullptr;  // for each pixel: the share of its surface's light that reaches the camera
+  // This holds, for each pixel, the fraction of its surface's light that reaches the camera.
+  float* throughput = nullptr;
 
   LP_HD Ray<float> ray_to_surface(Float2 raster) const {
     Ray<float> ray = world.scene().camera.ray(raster);
@@ -19,7 +20,7 @@ struct MediaJob : BatchJob {
   }
 };
 
-// Kernel, for each pixel.
+// This kernel stores the transmittance of the camera media in front of each pixel's surface.
 struct MeasureTransmittance : MediaJob {
   LP_HD void operator()(int index) const {
     throughput[index] = media.walk(
@@ -33,8 +34,8 @@ struct DistanceSample {
   float inverse_pdf_m = 0;
 };
 
-// Evenly in the angle that the stretch subtends at the light, which cancels the inverse square: Kulla and Fajardo 2012,
-// "Importance Sampling Techniques for Path Tracing in Participating Media". It keeps to the light's range.
+// Samples a distance along the ray, within the light's range. Equiangular sampling cancels the inverse square: Kulla
+// and Fajardo 2012, "Importance Sampling Techniques for Path Tracing in Participating Media".
 LP_HD DistanceSample sample_distance(const Light& light, const Ray<float>& ray, float start_m, float end_m, float u) {
   if (light.shape == LightShape::kDirectional) return {mix(start_m, end_m, u), end_m - start_m};
   const float nearest_m = dot(light.position - ray.origin, ray.direction);
@@ -43,7 +44,7 @@ LP_HD DistanceSample sample_distance(const Light& light, const Ray<float>& ray, 
   const float low_m = max(start_m - nearest_m, -half_chord_m);
   const float high_m = min(end_m - nearest_m, half_chord_m);
   if (high_m <= low_m) return {};
-  // A wider miss serves as well, and keeps the angles apart where the light is in line with the stretch.
+  // A larger miss distance is just as valid, and keeps the angles apart where the light is in line with the segment.
   const float wide_m = max(max(miss_m, light.bounding_radius_m), max(max(low_m, -high_m), 1e-4f * (high_m - low_m)));
   const float first = atan2(low_m, wide_m);
   const float span = atan2(wide_m * (high_m - low_m), square(wide_m) + low_m * high_m);
@@ -52,7 +53,7 @@ LP_HD DistanceSample sample_distance(const Light& light, const Ray<float>& ray, 
   return {nearest_m + along_m, span * (square(wide_m) + square(along_m)) / wide_m};
 }
 
-// Kernel, for each pixel. The fog's light counts as diffuse.
+// This kernel adds one batch of the camera media's light to each pixel. The fog's light counts as diffuse.
 struct SumMediaLight : MediaJob {
   struct Work {
     PixelLanes<float> pixel;

@@ -1,5 +1,5 @@
-// A few lights that lie near one another, with what stands between each of them and a tile of pixels. To find that,
-// each member of a subgroup takes one light.
+// NearbyLights holds a few neighbouring lights, and the obstacles between each of them and a tile of pixels. Each lane
+// of a subgroup finds the obstacles for one light.
 #pragma once
 
 #include "device/obstacles.h"
@@ -13,7 +13,7 @@ class NearbyLights {
  public:
   LP_HD explicit NearbyLights(typename Obstacles<Real>::Lists& lists) : obstacles_(lists) {}
 
-  // With the next lights in the tree, from `node` on, that may reach any of the packets. False if there are none.
+  // Takes the next lights in the tree, from `node` on, that may reach any packet. Returns false if there are none.
   template <class Packets>
   LP_HD bool fill(const World& world, const Packets& packets, int& node, int end_node) {
     // Testing so small a subtree costs more than it saves.
@@ -38,7 +38,7 @@ class NearbyLights {
     return count_ > 0;
   }
 
-  // For shadow rays that start within `origins`.
+  // Finds each light's obstacles, for shadow rays that start within `origins`.
   LP_HD void find_obstacles(const World& world, const Box<float>& origins) {
     Shaft<Real> shaft{origins.centre(), origins.size() * (0.5f + 0x1p-22f) + abs(origins.centre()) * 0x1p-23f};
     Bits<Real> has_light = 0U;

@@ -54,7 +54,7 @@ class DirectRender {
     if (by_light_) by_light_->transfer(state);
   }
 
-  // One sample is the whole answer for lights without extent.
+  // Renders the delta lights, for which one sample is exact.
   void add_exact_part() {
     storage_.select_lights(LightSubset::kWithoutExtent);
     sampling_.name_task("Point lights");
@@ -100,7 +100,8 @@ class DirectRender {
     for (size_t i = 0; i < exact_totals_.size(); ++i) totals[i] += exact_totals_[i];
   }
 
-  // Gives the work in a batch. The pilot's samples are thrown away: keeping them would bias what they made look easy.
+  // Plans the lights' rates, and returns the passes in a batch. The pilot's samples are discarded, because keeping them
+  // would bias the pixels that they made look easy.
   double plan_rates(const Budget& budget) {
     constexpr int kWorkPerPilot = 16;
     constexpr int kMostPilotSamples = 32;

@@ -18,8 +18,8 @@ bool has_sharp_caustics(const Scene& scene, int max_bounces) {
          });
 }
 
-// The sum over all lights at the first vertex costs as much as dozens of paths, and is far less noisy than one. So it
-// is a part of the image by itself, with a share of the budget and its own count of samples.
+// The sum over all lights at the first vertex costs as much as dozens of paths, and is far less noisy than a path. It
+// is therefore a separate part of the image, with a share of the budget and its own sample count.
 Render render_paths(const DeviceScene& scene, RenderSettings settings, const Progress& progress) {
   // The sharpest lobe takes in a few millionths of all directions, so this many paths meet a bright caustic dozens of
   // times, and the error then shows it.

@@ -74,7 +74,7 @@ void Sampling::restart_evenly(Part& part, int batch_size) const {
   restart(part, std::vector<int>(Tiling(size_).tile_count(), batch_size));
 }
 
-// A launch is sized to take about a second: long enough to fill the device, and short enough to stop after.
+// A launch is sized to take about a second, which is long enough to fill the device and short enough to stop promptly.
 void Sampling::add_batch(Part& part, Stream stream, double expected_batches) {
   const Device& device = scene_->device();
   const int tile_count = Tiling(size_).tile_count();
@@ -117,7 +117,7 @@ void Sampling::plan_by_tile(Part& part, Stream pilot) {
     if (wanted < 2 * kPlannedBatches) break;
     if (samples == 1) continue;
 
-    // A tile of another shard takes the one before it, so that the mean over all is the mean over this shard's.
+    // A tile of another shard borrows a nearby tile's variance, so that the mean over all tiles is this shard's mean.
     const std::vector<TileError> tiles = part.film.measure();
     std::vector<double> variances(tiles.size());
     for (int i = 0; i < std::ssize(tiles); ++i)
@@ -142,7 +142,7 @@ void Sampling::plan_and_sample() {
   sample_until_done();
 }
 
-// Of each part, over the image.
+// Returns each part's mean relative variance over the image.
 std::vector<double> Sampling::relative_variances() const {
   TileError all;
   for (const TileError& tile : parts_.back().film.measure()) {
@@ -161,7 +161,7 @@ std::vector<Sampling::Outlook> Sampling::look_ahead() const {
   const std::vector<double> variances =
       target || (time_s && parts_.size() > 1) ? relative_variances() : std::vector<double>(parts_.size());
   std::vector<Outlook> outlooks;
-  double spoken_for = 0;  // of the squared target
+  double spoken_for = 0;  // Earlier parts use up this fraction of the squared target.
   for (const Part& part : parts_) {
     const double done = part.batch_count();
     const double variance = variances[outlooks.size()];
@@ -194,8 +194,8 @@ size_t Sampling::choose_part(std::span<const Outlook> outlooks) const {
   if (!budget().time_s)
     return first.batch_count() / outlooks[0].wanted_batches <= second.batch_count() / outlooks[1].wanted_batches ? 0
                                                                                                                  : 1;
-  // Time does most good where the variance is greatest for the time spent. But a variance can mislead, so neither
-  // starves.
+  // Time does most good where the variance is greatest for the time spent. But a variance can mislead, so the ratio is
+  // clamped, and neither part starves.
   return first.seconds < second.seconds * clamp(outlooks[0].variance / max(outlooks[1].variance, 1e-30), 0.05, 20.0)
              ? 0
              : 1;

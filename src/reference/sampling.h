@@ -1,5 +1,5 @@
-// Feeds films with batches until a budget is spent. All that decides the next batch is in its state, so a render that
-// is restored goes on exactly as it would have.
+// Sampling adds batches to films until a budget is spent. Its saved state holds all that decides the next batch, so a
+// restored render goes on exactly as it would have.
 #pragma once
 
 #include <deque>
@@ -10,7 +10,7 @@
 
 namespace lightproof::internal {
 
-// A part of the image's light that has its own kernel and its own count of samples.
+// A Part is a share of the image's light that has its own kernel and its own sample count.
 struct Part {
   // Runs a kernel on some items of a job.
   using Launch = std::function<void(const BatchJob& job, int item_count)>;
@@ -19,14 +19,14 @@ struct Part {
   const World* world = nullptr;
   Launch launch;
   Stream stream = Stream::kReference;
-  double share = 1;          // of the time, and of the squared target error, if another part follows
-  double least_samples = 0;  // before its error is trusted
+  double share = 1;  // If another part follows, this one gets this share of the time and of the squared target error.
+  double least_samples = 0;  // The part's error is not trusted with fewer samples than this.
 
   bool is_planned = false;
-  double work_per_sample = 1;  // where a sample takes each light several times
-  double seconds = 0;          // in its batches
+  double work_per_sample = 1;  // This exceeds 1 where a sample takes each light several times.
+  double seconds = 0;          // The part's batches have taken this long.
   int tiles_per_launch = 0;
-  Buffer<int> tile_order;  // empty unless it matters
+  Buffer<int> tile_order;  // This is empty on the CPU, where the order does not matter.
 
   int batch_count() const { return film.view().batch_count; }
   double samples_per_batch() const { return film.mean_batch_size() * work_per_sample; }
@@ -36,16 +36,16 @@ class Sampling {
  public:
   Sampling(const DeviceScene& scene, Int2 size, const RenderSettings& settings, Progress progress);
 
-  // The image is the sum of its parts, of which there may be two.
+  // Adds a part. The image is the sum of its parts, of which there may be at most two.
   Part& add_part(const World& world, Part::Launch launch, bool with_indirect_layers = false);
 
-  // Restores any saved state, with the caller's own, and runs `work`. That must skip whatever the state says is done.
-  // If it is told to stop, it runs once more with a budget of one sample, so that the image is whole.
+  // Restores any saved state, including `own_state`, and runs `work`, which must skip whatever the state says is done.
+  // If the monitor stops the render, `work` runs once more with a budget of one sample, so that the image is whole.
   void run(const std::function<void()>& work, StateTransfer own_state = {});
 
   const Budget& budget() const { return settings_.budget; }
   double seconds() const { return earlier_s_ + clock_.seconds(); }
-  // Gives the samples in a batch under a budget of so many, and otherwise 1.
+  // Returns the batch size for a budget of samples, or 1 if the budget does not count samples.
   int batch_size_for_budget() const;
 
   void name_task(std::string task) { task_ = std::move(task); }
@@ -53,17 +53,17 @@ class Sampling {
   void restart_evenly(Part& part, int batch_size) const;
   // Plans every part, with each tile's share of the samples set by a pilot, and then samples until done.
   void plan_and_sample();
-  // Finishes the batch in hand, if there is one. A part that is not yet planned takes it as a pilot.
+  // Finishes the current batch, or takes a new one. If the part is not yet planned, the batch is a pilot.
   void add_batch(Part& part, Stream stream, double expected_batches);
-  // The parts advance side by side, so that the image is in proportion whenever it stops. `work_by_tile` is as for
-  // Film::develop().
+  // Adds batches until the budget is spent. The parts advance together, so that the image is balanced whenever it
+  // stops. `work_by_tile` has the same meaning as the argument of Film::develop().
   void sample_until_done(std::span<const float> work_by_tile = {});
 
   Render finish(std::span<const float> work_by_tile = {}) const;
 
  private:
   struct Outlook {
-    double variance = 0;  // the mean relative variance so far
+    double variance = 0;  // This is the mean relative variance so far.
     double wanted_batches = 0;
     bool goes_on = false;
   };
