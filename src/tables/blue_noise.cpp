@@ -1,5 +1,5 @@
-// Spatiotemporal blue noise by filling voids (Ulichney 1993), with the energy of Wolfe, Morrical, Akenine-Moller and
-// Ramamoorthi 2022: a point repels others in its own frame, and others in its own pixel.
+// This file makes spatiotemporal blue noise by filling voids (Ulichney 1993), with the energy of Wolfe, Morrical,
+// Akenine-Moller and Ramamoorthi 2022: a point repels others in its own frame, and others in its own pixel.
 #include <algorithm>
 
 #include "core/random.h"
@@ -11,7 +11,7 @@ namespace {
 constexpr int kFramePixels = kBlueNoiseSide * kBlueNoiseSide;
 constexpr int kReach = 12;
 
-// A Gaussian with a faint wide skirt, which spreads the first points while they are still far apart.
+// The energy is a Gaussian with a faint wide tail, which spreads the first points while they are still far apart.
 float repulsion(int distance_squared) {
   const auto d = static_cast<float>(distance_squared);
   return std::exp(-d / (2 * square(1.9f))) + 1e-3f * std::exp(-d / (2 * square(5.0f)));
@@ -41,7 +41,7 @@ void add_point(std::vector<float>& energy, int frame, int pixel) {
 std::vector<uint16_t> make_blue_noise() {
   std::vector<uint16_t> ranks(static_cast<size_t>(kFramePixels) * kBlueNoiseFrames);
   std::vector<float> energy(ranks.size());
-  // Without this, ties would settle into a lattice.
+  // Without this jitter, ties would settle into a lattice.
   for (size_t i = 0; i < energy.size(); ++i) energy[i] = 1e-3f * to_unit(hash(1U, i));
   for (int rank = 0; rank < kFramePixels; ++rank) {
     for (int turn = 0; turn < kBlueNoiseFrames; ++turn) {

@@ -1,5 +1,5 @@
-// Fits linearly transformed cosines to GGX lobes: Heitz, Dupuy, Hill and Neubelt 2016, "Real-Time Polygonal-Light
-// Shading with Linearly Transformed Cosines".
+// This file fits linearly transformed cosines to GGX lobes: Heitz, Dupuy, Hill and Neubelt 2016, "Real-Time
+// Polygonal-Light Shading with Linearly Transformed Cosines".
 #include "core/parallel.h"
 #include "shading/microfacet.h"
 #include "shading/surface.h"
@@ -8,7 +8,7 @@
 namespace lightproof::internal {
 namespace {
 
-// The logarithms of the lobe's two widths, its skew, and how far it is turned from the mean direction, in widths.
+// A Shape holds the logarithms of the lobe's two widths, its skew, and its turn from the mean direction, in widths.
 using Shape = std::array<float, 4>;
 
 template <class Visit>
@@ -36,7 +36,7 @@ class LobeFit {
     for_each_stratum(kErrorSide, [&](Float2 u) { lobe_samples_.push_back(reflect(ggx_.view, ggx_.sample_normal(u))); });
   }
 
-  // Compass search: try a step along each parameter, and halve the step when none helps.
+  // Runs a compass search, which tries a step along each parameter and halves the step when none helps.
   void improve(Shape& shape) const {
     double best = error(shape);
     int rounds = 0;
@@ -72,8 +72,8 @@ class LobeFit {
     return {(across + axis * shape[2]) * width, {0, std::exp(shape[1]), 0}, axis, {}};
   }
 
-  // The squared Hellinger distance between the two densities, sampled from both. Unlike a power of their difference,
-  // it weighs the tails and the peak of a sharp lobe fairly.
+  // Returns the squared Hellinger distance between the two densities, sampled from both. Unlike a power of their
+  // difference, it weighs the tails and the peak of a sharp lobe fairly.
   double error(const Shape& shape) const {
     const Affine<float> to_lobe = matrix(shape);
     const Affine<float> to_cosine = to_lobe.inverse();

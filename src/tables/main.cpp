@@ -1,4 +1,4 @@
-// make_tables ltc|blue_noise FILE: run by the build.
+// The build runs this program as `make_tables ltc|blue_noise FILE` to write each look-up table.
 #include <fstream>
 #include <string_view>
 

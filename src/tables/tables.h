@@ -1,4 +1,4 @@
-// The generators of the real-time methods' look-up tables.
+// These functions generate the real-time methods' look-up tables.
 #pragma once
 
 #include <vector>
