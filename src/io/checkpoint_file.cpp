@@ -37,7 +37,7 @@ class CheckpointWriter final : public StateStream {
 };
 
 bool ends_in_its_checksum(std::istream& in) {
-  // Any bytes, followed by their own CRC-32, have this one.
+  // Any bytes that are followed by their own CRC-32 have this CRC-32.
   constexpr uint32_t kResidue = 0x2144df1c;
   std::vector<char> chunk(size_t{1} << 20U);
   uint32_t checksum = 0;

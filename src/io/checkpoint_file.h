@@ -1,4 +1,4 @@
-// A checkpoint: a line of JSON that says what work it is of, that work's state, and a checksum of both.
+// A checkpoint file holds a line of JSON that identifies the work, then the work's state, then a checksum of both.
 #pragma once
 
 #include <fstream>

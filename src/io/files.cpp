@@ -22,7 +22,7 @@ std::string temporary_prefix(const Path& path) {
   return fmt::format(".lightproof-{:08x}-", OIIO::Strutil::strhash(path.filename().string()) & 0xffffffffU);
 }
 
-// Process numbers would not do: machines that share a folder may have the same.
+// The name is random, because machines that share a folder may have the same process IDs.
 Path temporary_in(const Path& folder, const Path& path) {
   return folder / fmt::format("{}{:08x}", temporary_prefix(path), std::random_device()());
 }
@@ -75,7 +75,7 @@ std::string decode_uri(const std::string& uri) {
 std::string extension_of(const Path& path) { return OIIO::Strutil::lower(path.extension().string()); }
 
 void write_atomically(const Path& path, const std::function<void(const Path& temporary)>& write) {
-  // A link stays a link, and a file keeps who may read it.
+  // A symbolic link stays a link, and an existing file keeps its permissions.
   const Path target = fs::weakly_canonical(fs::absolute(path));
   const Path temporary = temporary_in(target.parent_path(), target);
   try {
@@ -119,7 +119,7 @@ void check_writable(const Path& path, bool may_create_folders) {
   Path folder = fs::weakly_canonical(fs::absolute(path)).parent_path();
   while (may_create_folders && !fs::exists(folder)) folder = folder.parent_path();
   if (!fs::is_directory(folder)) refuse("there is no folder " + folder.string());
-  // Only trying tells: permissions say nothing of read-only or special file systems.
+  // Only a trial write is conclusive, since permissions say nothing of read-only or special file systems.
   const Path trial = temporary_in(folder, path);
   const int cause = std::ofstream(trial) << 'x' << std::flush ? 0 : errno;
   fs::remove(trial, error);

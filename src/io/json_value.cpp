@@ -27,7 +27,7 @@ struct JsonValue::Document {
 
 namespace {
 
-// A first pass, for the faults that the parser proper would let through or die of.
+// This first pass finds the faults that the real parser would accept or crash on.
 class StructureCheck final : public nlohmann::json_sax<Json> {
  public:
   bool null() override { return true; }

@@ -1,4 +1,4 @@
-// Reading JSON so that every complaint names the file, the line, the key and the cause.
+// This file reads JSON so that every error names the file, the line, the key and the cause.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@
 
 namespace lightproof::internal {
 
-// The numbers that a key accepts.
+// Bounds the numbers that a key accepts.
 struct Interval {
   double low = -1e15;
   double high = 1e15;
@@ -24,7 +24,8 @@ inline constexpr Interval kNotNegative{0};
 inline constexpr Interval kPositive{0, 1e15, true};
 inline constexpr Interval kUnitInterval{0, 1};
 
-// A place in a document, which may be absent. Readers take a fallback for that case, and without one require it.
+// A JsonValue refers to a value in a document, which may be absent. A reader then returns its fallback, or fails if it
+// was given none.
 class JsonValue {
  public:
   // Comments and a byte-order mark are allowed; a repeated key is not.
@@ -35,14 +36,14 @@ class JsonValue {
   const Path& file() const;
 
   JsonValue operator[](const std::string& key) const;
-  // The item of this array that `index` refers to.
+  // Returns the item of this array that `index` refers to.
   JsonValue operator[](const JsonValue& index) const;
-  // Empty if absent.
+  // An absent value has no items and no keys.
   std::vector<JsonValue> items() const;
   std::vector<std::string> keys() const;
   size_t size() const;
 
-  // Fails at any other key, and suggests the nearest of these.
+  // Fails at any key that is not `known`, and suggests the nearest known key.
   void allow_keys(const std::vector<std::string>& known) const;
 
   double number(Interval range = {}, std::optional<double> fallback = {}) const;
@@ -56,15 +57,15 @@ class JsonValue {
   std::vector<double> numbers(size_t count, Interval range = {}) const;
   Double3 vector(Interval range = {}, std::optional<Double3> fallback = {}) const;
   Float3 color(Interval range, const Float3& fallback) const { return Float3(vector(range, Double3(fallback))); }
-  // Of unit length.
+  // Returns a vector of unit length.
   Double3 direction(std::optional<Double3> fallback = {}) const;
   Path path() const { return resolve_beside(file(), text()); }
 
-  // "file:line:column: key.path"
+  // Returns the value's location as "file:line:column: key.path".
   std::string place() const;
   [[noreturn]] void fail(const std::string& cause) const;
 
-  // Puts this place before any InputError from `work`.
+  // Runs `work`, and puts this value's location before any InputError that it throws.
   template <class Work>
   auto blaming(Work work) const {
     try {
@@ -88,7 +89,7 @@ class JsonValue {
   std::shared_ptr<const Document> document_;
   const nlohmann::json* json_;
   std::string key_path_;
-  size_t offset_;  // in the text; its parent's if absent
+  size_t offset_;  // This is the value's offset in the text, or its parent's if the value is absent.
 };
 
 }  // namespace lightproof::internal

@@ -1,11 +1,11 @@
-// A model file, read once and placed any number of times.
+// A Model is a model file that is read once and can be placed any number of times.
 #pragma once
 
 #include "io/texture_library.h"
 
 namespace lightproof::internal {
 
-// Its meshes and materials are already in the scene. Its nodes are numbered among themselves.
+// A model's meshes and materials are already in the scene. Its node indices are local to the model.
 struct Model {
   std::vector<Node> nodes;
   std::vector<Instance> instances;
@@ -13,11 +13,11 @@ struct Model {
   std::vector<SceneCamera> cameras;
 };
 
-// What an importer works with.
+// Holds the scene and the texture library that an importer adds to.
 struct ImportTarget {
   Scene& scene;
   TextureLibrary& textures;
-  bool needs_materials = true;  // false if they are all to be replaced, so that their faults do not matter
+  bool needs_materials = true;  // This is false if the materials will all be replaced, so their faults do not matter.
 };
 
 inline bool is_gltf(const Path& file) { return extension_of(file) == ".gltf" || extension_of(file) == ".glb"; }
@@ -31,9 +31,9 @@ Model import_model(const Path& file, const ImportTarget& target);
 
 struct Placement {
   int parent_node = kNone;
-  int material = kNone;  // replaces all of the model's
+  int material = kNone;  // If set, this replaces all of the model's materials.
   uint8_t channels = 1;
-  Role role = Role::kBoth;  // a proxy brings no lights or cameras
+  Role role = Role::kBoth;  // A proxy brings no lights or cameras.
   bool has_lights = true;
 };
 

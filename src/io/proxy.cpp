@@ -13,7 +13,7 @@ Mesh simplify(const Mesh& mesh, double triangle_share) {
   if (wanted >= mesh.triangles.size()) return mesh;
   // Vertices that differ only in their normals or UVs would otherwise pin every seam in place.
   Mesh proxy = mesh;
-  for (Float3& position : proxy.positions) position += Float3();  // welding compares bits, and this turns -0 into 0
+  for (Float3& position : proxy.positions) position += Float3();  // Welding compares bits, and this turns -0 into 0.
   std::vector<Triangle> welded(mesh.triangles.size());
   meshopt_generateShadowIndexBuffer(welded[0].data(), mesh.triangles[0].data(), index_count, proxy.positions.data(),
                                     mesh.positions.size(), sizeof(Float3), sizeof(Float3));

@@ -22,7 +22,7 @@ class Fingerprint {
  private:
   void add_bytes(const void* bytes, size_t count) { state_ = OIIO::xxhash::XXH64(bytes, count, state_ + count); }
 
-  // Only for types without padding.
+  // T must have no padding, because its bytes are hashed.
   template <class T>
   void add_one(const T& value) {
     add_bytes(&value, sizeof(T));
@@ -60,7 +60,7 @@ SceneHash::SceneHash(const Scene& scene) : scene_(&scene) {
   for (const Material& material : scene.materials) add_material(hash, material);
   for (const Instance& instance : scene.instances)
     hash.add(instance.mesh, instance.material, instance.channels, instance.role);
-  // Only if they are used, so that other scenes keep the fingerprints that stored files have.
+  // Camera media are hashed only if they are used, so that other scenes keep the fingerprints in stored files.
   if (scene.has_camera_media()) hash.add(scene.fog, scene.has_translucency);
   of_contents_ = hash.value();
 }

@@ -1,4 +1,4 @@
-// A fingerprint of all that decides a scene's images, apart from their size, however its files spell it.
+// A SceneHash is a fingerprint of all that decides a scene's images, except their size, however its files spell it.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@ namespace lightproof::internal {
 
 class SceneHash {
  public:
-  // Reads the meshes and textures, once. `scene` must outlive this.
+  // Hashes the meshes and textures once. `scene` must outlive this object.
   explicit SceneHash(const Scene& scene);
 
   std::string at(double time_s) const;
@@ -19,11 +19,11 @@ class SceneHash {
   uint64_t of_contents_;
 };
 
-// Which lights go to which layers. That is no part of a SceneHash, since it leaves the image itself alone.
+// Hashes the assignment of lights to layers. A SceneHash leaves that out, since it does not change the image itself.
 std::string hash_light_groups(const Scene& scene);
 
 std::string hash_text(std::string_view text);
-// Of their bytes.
+// Hashes the files' contents.
 std::string hash_files(const std::set<std::filesystem::path>& files);
 
 }  // namespace lightproof::internal

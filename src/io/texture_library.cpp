@@ -9,7 +9,7 @@
 namespace lightproof::internal {
 namespace {
 
-// Calls `store(pixel, rgba)`, spreading grey over the colours and filling in a missing alpha.
+// Calls `store(rgba)` for each pixel, spreading grey over the colours and filling in a missing alpha.
 template <class T, class Store>
 void for_each_rgba(const ImageReader& reader, T opaque, Store store) {
   const std::vector<T> values = reader.read<T>();

@@ -1,4 +1,4 @@
-// Gives each image one place among a scene's textures, and decodes them all together on every core.
+// A TextureLibrary gives each image one index among a scene's textures, and decodes them all in parallel.
 #pragma once
 
 #include <map>
@@ -9,23 +9,23 @@
 namespace lightproof::internal {
 
 struct ImageSource {
-  Path path;             // for an embedded image, a unique name whose extension gives its format
-  std::string embedded;  // its bytes, if it is no file of its own
-  std::string used_by;   // for error messages
+  Path path;             // An embedded image has a unique name here, whose extension gives its format.
+  std::string embedded;  // These are the image's bytes, if it has no file of its own.
+  std::string used_by;   // Error messages name this user of the image.
 };
 
-// How integer texels are meant. Floats are always linear.
+// An Encoding says how to decode integer texels. Floats are always linear.
 enum class Encoding : uint8_t { kSrgb, kLinear };
 
 class TextureLibrary {
  public:
   explicit TextureLibrary(Scene& scene) : scene_(&scene) {}
 
-  // The texture stays empty until load_requested().
+  // Returns the texture's index. The texture stays empty until load_requested().
   int request(ImageSource source, Encoding encoding);
   void load_requested();
 
-  // Loads colours as floats at once. With `levels`, halved copies follow, down to one texel, and are counted there.
+  // Loads colours as floats immediately. With `levels`, a mip chain follows, and `levels` receives its length.
   int load_radiance(const Path& path, int* levels = nullptr);
 
  private:

@@ -14,7 +14,7 @@
 namespace lightproof::internal {
 namespace {
 
-// Notes which files Assimp reads, and which it wants but cannot have: it carries on without a missing .mtl.
+// Records which files Assimp reads and which it cannot find, because Assimp silently carries on without a missing .mtl.
 class WatchedFiles final : public Assimp::IOSystem {
  public:
   explicit WatchedFiles(Path model) : model_(std::move(model)) {}
@@ -78,7 +78,7 @@ void convert_attributes(const aiMesh& source, bool srgb_colors, Mesh& mesh) {
     for (unsigned set = 0; set < mesh.uv_sets.size(); ++set) {
       const Float3 uv = source.HasTextureCoords(set) ? to_float3(source.mTextureCoords[set][i]) : Float3();
       if (!is_finite(uv)) throw InputError(fmt::format("vertex {} has texture coordinates that are not finite", i));
-      mesh.uv_sets[set].push_back({uv.x, 1 - uv.y});  // Assimp's v runs up the image
+      mesh.uv_sets[set].push_back({uv.x, 1 - uv.y});  // Assimp's v runs up the image.
     }
     if (!is_finite(mesh.positions[i])) throw InputError(fmt::format("vertex {} has a position that is not finite", i));
   }
@@ -88,7 +88,7 @@ void convert_attributes(const aiMesh& source, bool srgb_colors, Mesh& mesh) {
 
 AssimpFile::AssimpFile(const Path& file, const ImportTarget& target) : file_(file), scene_(&target.scene) {
   if (!std::filesystem::is_regular_file(file)) throw InputError(file.string() + ": there is no such file");
-  auto* files = new WatchedFiles(file);  // the importer owns it
+  auto* files = new WatchedFiles(file);  // The importer takes ownership.
   importer_.SetIOHandler(files);
   importer_.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
   unsigned steps = aiProcess_Triangulate | aiProcess_ValidateDataStructure;

@@ -1,4 +1,4 @@
-// A model file as Assimp reads it, and its meshes in the scene's form.
+// An AssimpFile reads a model through Assimp, and converts its meshes to the scene's form.
 #pragma once
 
 #include <assimp/scene.h>
@@ -15,7 +15,7 @@ class AssimpFile {
 
   const aiScene& contents() const { return *contents_; }
 
-  // The scene's index for one of the file's meshes, which is converted on first use; kNone if it has no triangles.
+  // Converts one of the file's meshes on first use, and returns its index in the scene, or kNone without triangles.
   int mesh(unsigned index);
 
  private:

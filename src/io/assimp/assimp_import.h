@@ -1,4 +1,4 @@
-// OBJ, FBX and PLY.
+// This file imports OBJ, FBX and PLY models.
 #pragma once
 
 #include "io/model.h"

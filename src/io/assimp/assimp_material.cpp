@@ -34,7 +34,7 @@ class MaterialReader {
 
   bool has(aiTextureType type) const { return source_.GetTextureCount(type) > 0; }
 
-  // Says whether there was such a texture.
+  // Binds the material's texture of this type, and returns whether it has one.
   bool bind(TextureBinding& binding, aiTextureType type, Encoding encoding) const {
     aiString name;
     unsigned uv_set = 0;
@@ -82,7 +82,7 @@ class MaterialReader {
 };
 
 void read_textures(const MaterialReader& in, Material& material) {
-  // A map stands in for its colour, as modelling programs have it.
+  // A texture replaces its constant colour, as it does in modelling programs.
   if (in.bind(material[Slot::kBaseColor], aiTextureType_DIFFUSE, Encoding::kSrgb)) material.base_color = Rgb(1);
   if (in.bind(material[Slot::kEmission], aiTextureType_EMISSIVE, Encoding::kSrgb) &&
       max_component(material.emission) == 0) {

@@ -1,4 +1,4 @@
-// OBJ, FBX and PLY materials in terms of the metallic-roughness model. docs/materials.md gives the mapping.
+// This file converts OBJ, FBX and PLY materials to the metallic-roughness model. docs/materials.md gives the mapping.
 #pragma once
 
 #include <assimp/scene.h>

@@ -18,7 +18,7 @@ T load(const char* bytes) {
   return value;
 }
 
-// Gives the JSON text. A GLB's binary chunk becomes buffer 0.
+// Returns the file's JSON text. A GLB's binary chunk becomes buffer 0.
 std::string split_container(const Path& file, std::map<int, std::string>& buffers) {
   std::string bytes = read_file(file);
   if (!bytes.starts_with("glTF")) return bytes;
@@ -107,7 +107,7 @@ ImageSource GltfDocument::image(const JsonValue& index) {
   const JsonValue image = root_["images"][index];
   const JsonValue uri = image["uri"];
   if (uri && !is_data_uri(uri)) return {file_at(uri), {}, image.place()};
-  // "image/png", alone or after "data:"
+  // The type looks like "image/png", either alone or after "data:".
   const std::string type = uri ? uri.text().substr(0, uri.text().find(';')) : image["mimeType"].text();
   const std::string format = type.find("image/") == std::string::npos ? "png" : type.substr(type.find('/') + 1);
   return {fmt::format("{}#{}.{}", root_.file().string(), index.integer(0, kMaxInt), format),

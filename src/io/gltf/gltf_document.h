@@ -1,4 +1,4 @@
-// A glTF file's JSON, and the binary data that it points to.
+// A GltfDocument holds a glTF file's JSON, and the binary data that it points to.
 #pragma once
 
 #include <map>
@@ -14,7 +14,7 @@ class GltfDocument {
 
   const JsonValue& root() const { return root_; }
 
-  // The elements of the accessor that `index` refers to, each of `width` numbers.
+  // Returns the elements of the accessor that `index` refers to. Each has `width` numbers.
   std::vector<KeyValue> read_accessor(const JsonValue& index, size_t width);
   ImageSource image(const JsonValue& index);
 

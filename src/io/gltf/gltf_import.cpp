@@ -157,7 +157,7 @@ class GltfImporter {
     return track;
   }
 
-  // The nodes at which a node's mesh stands: itself, or one for each of its GPU instances.
+  // Returns the nodes that place a node's mesh: the node itself, or a new one for each of its GPU instances.
   std::vector<int> mesh_places(const JsonValue& source, int node) {
     const JsonValue attributes = source["extensions"]["EXT_mesh_gpu_instancing"]["attributes"];
     std::vector<int> places;
@@ -214,7 +214,7 @@ class GltfImporter {
   GltfDocument document_;
   JsonValue root_;
   Model model_;
-  std::map<int, int> nodes_, materials_;  // from the file's indices
+  std::map<int, int> nodes_, materials_;  // These map the file's indices to ours.
   std::multimap<int, SceneCamera> cameras_;
 };
 

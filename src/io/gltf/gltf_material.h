@@ -1,4 +1,4 @@
-// glTF's metallic-roughness material and its extensions.
+// This file reads glTF's metallic-roughness material and its extensions.
 #pragma once
 
 #include "io/gltf/gltf_document.h"

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int kMaxAngles = 3601;
 
-// The numbers that follow the TILT line, however they are spread over lines.
+// Reads the numbers that follow the TILT line, however they are spread over lines.
 class NumberReader {
  public:
   NumberReader(Path file, std::string_view text, size_t offset)
@@ -85,10 +85,10 @@ void read_tilt(NumberReader& in, IesProfile& profile) {
   profile.tilt_factors = in.amounts("a tilt factor", count);
 }
 
-// Candela values by horizontal angle.
+// Maps each horizontal angle to its candela values.
 using PlaneMap = std::map<float, std::vector<float>>;
 
-// Adds the images of the planes in a mirror at `degrees`.
+// Adds the planes' reflections about the horizontal angle `degrees`.
 void mirror_planes(PlaneMap& planes, float degrees, bool round_the_circle) {
   for (const auto& [angle, values] : PlaneMap(planes)) {
     const float image = 2 * degrees - angle;
@@ -102,13 +102,13 @@ void unfold_type_c(PlaneMap& planes) {
   const float last = planes.rbegin()->first;
   if ((first == 0 && last == 90) || (first == 90 && last == 270)) mirror_planes(planes, 90, true);
   if (first == 0 && (last == 90 || last == 180)) mirror_planes(planes, 180, true);
-  // Close the circle, so that every direction lies between two planes.
+  // The circle is closed, so that every direction lies between two planes.
   const auto [low, high] = std::pair(*planes.begin(), *planes.rbegin());
   if (high.first < 360) planes.emplace(low.first + 360, low.second);
   if (low.first > 0) planes.emplace(high.first - 360, high.second);
 }
 
-// The integrals of each angle's tent function times a weight, by the midpoint rule.
+// Integrates each angle's tent function times a weight, by the midpoint rule.
 template <class Weight>
 std::vector<double> tent_integrals(const std::vector<float>& degrees, float low, float high, Weight weight) {
   constexpr int kSteps = 256;
@@ -126,7 +126,7 @@ std::vector<double> tent_integrals(const std::vector<float>& degrees, float low,
   return integrals;
 }
 
-// Fills in the table and its integral, and gives the largest value.
+// Fills in the table and its integral, and returns the largest value.
 float tabulate(Photometry type, const std::vector<float>& vertical, const PlaneMap& planes, IesProfile& profile) {
   std::vector<float> horizontal;
   float peak = 0;
@@ -155,7 +155,7 @@ float tabulate(Photometry type, const std::vector<float>& vertical, const PlaneM
   return peak;
 }
 
-// Reads the TILT line and any tilt data, and gives a reader for what follows.
+// Reads the TILT line and any tilt data, and returns a reader for what follows.
 NumberReader skip_keywords(const Path& file, std::string_view text, IesProfile& profile) {
   for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find_first_of("\r\n", start), text.size());

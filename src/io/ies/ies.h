@@ -1,4 +1,4 @@
-// Photometric data in the IES LM-63 format, editions 1986 to 2019.
+// This file reads photometric data in the IES LM-63 format, editions 1986 to 2019.
 #pragma once
 
 #include <string_view>
@@ -9,11 +9,11 @@
 namespace lightproof::internal {
 
 struct IesProfile {
-  std::vector<float> table;  // as shading/profile.h lays it out, scaled to a peak of 1
-  double peak_candela = 0;   // with the multiplier and the ballast factor
-  double solid_angle = 0;    // the table's integral over the sphere: lumens per candela at the peak
+  std::vector<float> table;  // The table has the layout in shading/profile.h, and is scaled to a peak of 1.
+  double peak_candela = 0;   // The peak includes the multiplier and the ballast factor.
+  double solid_angle = 0;    // This is the table's integral over the sphere, in lumens per peak candela.
   std::vector<float> tilt_degrees, tilt_factors;
-  Path tilt_file;  // if the tilt data is in a file of its own
+  Path tilt_file;  // This is set if the tilt data is in a separate file.
 
   // Some lamps give less light when they are tipped from the attitude in which they were measured.
   double tilt_factor(double degrees) const;

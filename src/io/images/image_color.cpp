@@ -12,7 +12,7 @@
 namespace lightproof::internal {
 namespace {
 
-// Each is x and y of red, green, blue and white.
+// Holds the x and y of red, green, blue and white, in that order.
 using Chromaticities = std::array<float, 8>;
 constexpr Chromaticities kRec709{0.64f, 0.33f, 0.3f, 0.6f, 0.15f, 0.06f, 0.3127f, 0.329f};
 constexpr Chromaticities kXyz{1, 0, 0, 1, 0, 0, 1.0f / 3, 1.0f / 3};
@@ -39,7 +39,7 @@ Transform rec709_from(const Chromaticities& c) {
   return xyz_from_rgb(kRec709).inverse() * (are_alike(c, kXyz) ? Transform() : adaptation) * xyz_from_rgb(c);
 }
 
-// OpenImageIO passes over these lines of a Radiance file.
+// Reads the header lines of a Radiance file that OpenImageIO ignores.
 struct RadianceHeader {
   explicit RadianceHeader(const Path& path) {
     std::ifstream file(path, std::ios::binary);
@@ -51,7 +51,7 @@ struct RadianceHeader {
     }
   }
 
-  double exposure = 1;  // that the pixels have been multiplied by
+  double exposure = 1;  // The pixels have been multiplied by this.
   Chromaticities primaries = kRec709;
 };
 
@@ -68,7 +68,7 @@ ImageColor::ImageColor(const ImageReader& reader, const Path& path)
     primaries = header.primaries;
     take_exposure(1 / header.exposure, "EXPOSURE");
   }
-  // OpenImageIO takes a file of floats for linear Rec. 709 unless told otherwise, so that name is only a guess.
+  // OpenImageIO assumes that a file of floats is linear Rec. 709 unless told otherwise, so that name is only a guess.
   std::string name = spec.get_string_attribute(is_display_referred_ ? "oiio:ColorSpace" : "colorInteropID");
   if (name.empty() && reader.format() == "openexr") {
     name = spec.get_string_attribute("unreal/colorSpace/destination", spec.get_string_attribute("oiio:ColorSpace"));

@@ -1,4 +1,4 @@
-// What an image file says of its own colours and exposure, and the way from those to linear Rec. 709.
+// ImageColor reads an image file's colour space and exposure, and converts its pixels to linear Rec. 709.
 #pragma once
 
 #include <OpenImageIO/color.h>
@@ -14,13 +14,13 @@ class ImageColor {
   // `reader` must be at the part that is to be read.
   ImageColor(const ImageReader& reader, const Path& path);
 
-  // Whether the file holds what a display shows, and not light.
+  // Returns whether the file holds display values rather than scene light.
   bool is_display_referred() const { return is_display_referred_; }
-  // Whether its values are in plain sRGB, which the caller decodes as it reads them.
+  // Returns whether the values are plain sRGB, which the caller decodes as it reads them.
   bool is_srgb() const { return is_srgb_; }
-  // What convert() does, in words; empty if it does nothing.
+  // Describes in words what convert() does. The text is empty if it does nothing.
   const std::string& conversion() const { return conversion_; }
-  // The colour space that the file names, if that is not one that can be converted.
+  // Returns the colour space that the file names, if that space cannot be converted.
   const std::string& unknown_space() const { return unknown_space_; }
 
   // Converts every layer of light, and scales the variances.

@@ -34,7 +34,7 @@ void write_exr(const Path& path, const Image& image, const Image& more) {
   for (const auto& [key, value] : image.header) spec.attribute(std::string(kHeaderPrefix) + key, value);
 
   write_atomically(path, [&](const Path& temporary) {
-    // OpenEXR hides a failure of its last writes, so the stream is ours to check.
+    // OpenEXR hides a failure of its last writes, so this code owns the stream and checks it.
     std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(temporary.c_str(), "wb"), std::fclose);
     if (file == nullptr) throw std::runtime_error(std::strerror(errno));
     OIIO::Filesystem::IOFile stream(file.get(), OIIO::Filesystem::IOProxy::Write);

@@ -1,4 +1,4 @@
-// Writing image files, through OpenImageIO.
+// These functions write image files through OpenImageIO.
 #pragma once
 
 #include "core/image.h"
@@ -6,15 +6,16 @@
 
 namespace lightproof::internal {
 
-// An EXR's attributes with this before their names hold an Image's header.
+// An Image's header is stored in EXR attributes whose names have this prefix.
 inline constexpr std::string_view kHeaderPrefix = "lightproof:";
 
 inline constexpr int kImageFormatVersion = 2;
 
-// Every channel, and any `more`, as 32-bit floats, without loss.
+// Writes every channel of `image` and of `more` as 32-bit floats, without loss.
 void write_exr(const Path& path, const Image& image, const Image& more = {});
 
-// Display colours in [0, 1], already encoded, as the bytes of a file; `extension` picks the format.
+// Returns the bytes of an image file, in the format that `extension` names. The colours must already be encoded for
+// display, in [0, 1].
 std::string encode_display_image(const Image& image, const std::string& extension);
 
 }  // namespace lightproof::internal

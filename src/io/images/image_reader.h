@@ -1,4 +1,4 @@
-// An open image, in a file or in memory, whose faults become InputErrors.
+// An ImageReader opens an image in a file or in memory, and reports its faults as InputErrors.
 #pragma once
 
 #include <OpenImageIO/filesystem.h>
@@ -12,11 +12,11 @@ namespace lightproof::internal {
 
 class ImageReader {
  public:
-  // With `embedded` bytes, which must outlive this, `name` only hints at the format and labels errors.
+  // With `embedded` bytes, which must outlive the reader, `name` only hints at the format and labels errors.
   explicit ImageReader(const Path& name, std::string_view embedded = {})
       : name_(name.string()), memory_(embedded.data(), embedded.size()) {
     if (embedded.empty() && !std::filesystem::is_regular_file(name)) fail("there is no such file");
-    // Of OpenImageIO's two EXR readers, only this one takes luminance with subsampled chroma.
+    // OpenImageIO has two EXR readers, and only this one takes luminance with subsampled chroma.
     [[maybe_unused]] static const bool chosen = OIIO::attribute("openexr:core", 0);
     OIIO::ImageSpec options;
     options.attribute("oiio:UnassociatedAlpha", 1);
@@ -29,7 +29,7 @@ class ImageReader {
     check_part();
   }
 
-  // An EXR may have several parts. False if it has no such one.
+  // Moves to one of an EXR's parts. Returns false if there is no such part.
   bool seek_part(int part) const { return input_->seek_subimage(part, 0); }
 
   void check_part() const {
@@ -43,7 +43,7 @@ class ImageReader {
   std::string_view format() const { return input_->format_name(); }
   bool holds_floats() const { return spec().format.is_floating_point(); }
 
-  // The data window, with channels interleaved.
+  // Returns the pixels of the data window, with channels interleaved.
   template <class T>
   std::vector<T> read() const {
     std::vector<T> values(spec().image_pixels() * spec().nchannels);
@@ -57,7 +57,7 @@ class ImageReader {
     return values;
   }
 
-  // The same, a strip at a time, which needs little memory. Calls `visit(first row, row count, values)`.
+  // Reads the data window a strip at a time, to save memory, and calls `visit(first row, row count, values)`.
   template <class Visit>
   void read_strips(Visit visit) const {
     constexpr int kRowsAtOnce = 256;

@@ -13,11 +13,11 @@
 namespace lightproof::internal {
 namespace {
 
-// Channels of one part that share all but the last word of their names.
+// A FileLayer groups the channels of one part whose names differ only in the last word.
 struct FileLayer {
   int part = 0;
   std::string part_name, prefix;
-  std::map<std::string, int> channels;  // by that word, in upper case
+  std::map<std::string, int> channels;  // The key is the name's last word, in upper case.
 
   std::string name() const {
     if (prefix.empty() || part_name.empty()) return prefix + part_name;
@@ -26,7 +26,7 @@ struct FileLayer {
   bool answers_to(const std::string& given) const {
     return given == prefix || OIIO::Strutil::iends_with('.' + name(), '.' + given);
   }
-  // A layer of one channel is grey. Empty for one that is no picture, such as motion.
+  // Returns the channels to read as R, G and B. A single channel is grey, and a layer such as motion gives none.
   std::vector<int> rgb() const {
     for (const auto& [r, g, b] : {std::array{"R", "G", "B"}, {"RED", "GREEN", "BLUE"}}) {
       if (channels.contains(r) && channels.contains(g) && channels.contains(b))
@@ -68,7 +68,8 @@ FileLayer choose_layer(const Path& path, std::vector<FileLayer> layers, const st
     found = those([&](const FileLayer& l) { return l.name() == wanted; });
     if (found.empty()) found = those([&](const FileLayer& l) { return l.answers_to(wanted); });
   } else {
-    // The unnamed image; else what Blender, Unreal and others call their final image; else the only one in colour.
+    // The default is the unnamed image, then the final image as Blender, Unreal and others name it, then the only layer
+    // in colour.
     found = those([](const FileLayer& l) { return l.name().empty() && (l.has_color() || l.channels.contains("Y")); });
     for (const char* usual : {"Combined", "FinalImage", "beauty", "rgba", "rgb", "rgba_left"}) {
       if (found.empty()) found = those([&](const FileLayer& l) { return l.answers_to(usual); });

@@ -10,7 +10,7 @@
 namespace lightproof::internal {
 namespace {
 
-// A file's name, split round its last run of some characters.
+// Splits a file's name around the last run of `characters` in its stem.
 struct SplitName {
   SplitName(const Path& file, const char* characters) {
     const std::string stem = file.stem();
@@ -21,7 +21,7 @@ struct SplitName {
     after = stem.substr(end) + file.extension().string();
   }
 
-  // Without its padding, so that 0007 and 7 are one frame.
+  // Returns the number without its padding, so that 0007 and 7 are one frame.
   std::string number() const { return run.substr(std::min(run.find_first_not_of('0'), run.size() - 1)); }
 
   std::string before, run, after;

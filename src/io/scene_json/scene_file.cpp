@@ -99,7 +99,7 @@ Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, 
 
   TextureLibrary textures(scene);
   ObjectReader objects(root["materials"], std::move(shapes), scene, textures);
-  // Lights first: their mistakes are then found before any large model is read.
+  // Lights are read first, so that their mistakes are found before any large model is read.
   LightReader lights(scene, textures);
   for (const JsonValue& entry : root["lights"].items()) lights.add(entry);
   for (const JsonValue& entry : root["objects"].items()) objects.add(entry);

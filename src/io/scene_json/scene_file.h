@@ -1,4 +1,4 @@
-// Loading a scene. docs/scenes.md describes the format.
+// These functions load a scene. docs/scenes.md describes the format.
 #pragma once
 
 #include <map>
@@ -10,10 +10,10 @@ namespace lightproof::internal {
 
 inline constexpr int kSceneFormatVersion = 1;
 
-// A scene file, or a model file by itself. `size` overrides the scene's. Throws InputError.
+// Loads a scene file, or a model file by itself. `size` overrides the scene's image size. Throws InputError.
 Scene load_scene(const Path& file, std::optional<Int2> size = {});
 
-// A scene file's text; `file` anchors its paths and names it in errors.
+// Parses a scene file's text. Its paths are relative to `file`, which also names it in errors.
 Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size = {},
                   std::map<std::string, Mesh> shapes = {});
 

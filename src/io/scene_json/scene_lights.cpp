@@ -15,7 +15,7 @@ constexpr Interval kLengthM{1e-9, 1e9};
 
 std::vector<std::string> light_types() { return {"point", "sphere", "spot", "tube", "rect", "directional"}; }
 
-// A key that belongs to another type of light is no misspelling, and deserves better than a guess.
+// A key that belongs to another type of light is not a misspelling, so it gets its own error message.
 void check_keys(const JsonValue& entry, const std::string& type) {
   const std::vector<std::string> known = light_keys(type);
   for (const std::string& key : entry.keys()) {
@@ -73,7 +73,7 @@ Light read_source(const JsonValue& entry, const std::string& type) {
   return light;
 }
 
-// Candela, or lux, for each of the entry's units.
+// Returns the candela, or lux, in one unit of the entry's intensity.
 double read_unit(const JsonValue& entry, const Light& light, const IesProfile* profile) {
   constexpr double kHalfTurn = std::numbers::pi;
   if (light.shape == LightShape::kDirectional) {
@@ -162,7 +162,7 @@ void LightReader::read_function(const JsonValue& function, SceneLight& light) {
 
 void LightReader::add(const JsonValue& entry) {
   if (!entry["type"]) {
-    // Perhaps it is there, misspelt.
+    // The "type" key may be misspelt, so unknown keys are reported first.
     std::vector<std::string> any_key;
     for (const std::string& type : light_types()) std::ranges::copy(light_keys(type), std::back_inserter(any_key));
     entry.allow_keys(any_key);

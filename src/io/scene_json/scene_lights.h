@@ -1,4 +1,4 @@
-// The "lights" of a scene file.
+// This file reads the "lights" of a scene file.
 #pragma once
 
 #include "io/ies/ies.h"
@@ -16,7 +16,7 @@ class LightReader {
  private:
   struct StoredProfile {
     IesProfile profile;
-    int offset = 0;  // in the scene's profiles
+    int offset = 0;  // The table starts at this offset in Scene::profiles.
   };
 
   const StoredProfile& load_profile(const JsonValue& path);
@@ -27,7 +27,7 @@ class LightReader {
   std::map<Path, StoredProfile> profiles_;
 };
 
-// The keys that a light of this type may have.
+// Returns the keys that a light of this type may have.
 std::vector<std::string> light_keys(const std::string& type);
 
 }  // namespace lightproof::internal

@@ -14,7 +14,7 @@ namespace {
 void read_textures(const JsonValue& entry, TextureLibrary& textures, Material& material) {
   const std::vector<double> repeats =
       entry["texture_repeat"] ? entry["texture_repeat"].numbers(2) : std::vector<double>{1, 1};
-  // A texture multiplies its value, which is then 1 unless it is stated.
+  // A texture multiplies its parameter, so the parameter defaults to 1 when there is a texture.
   const auto bind = [&](const std::string& name, Slot slot, Encoding encoding) {
     const JsonValue path = entry[name + "_texture"];
     if (!path) return false;

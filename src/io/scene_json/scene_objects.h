@@ -1,4 +1,4 @@
-// The "materials" and "objects" of a scene file.
+// This file reads the "materials" and "objects" of a scene file.
 #pragma once
 
 #include "io/json_value.h"
@@ -22,7 +22,7 @@ class ObjectReader {
 
   Scene* scene_;
   TextureLibrary* textures_;
-  std::vector<std::string> material_names_;  // in the order of the scene's first materials
+  std::vector<std::string> material_names_;  // These name the scene's first materials, in order.
   std::map<std::string, Mesh> own_shapes_;
   std::map<std::string, Model> shapes_;
   std::map<std::pair<Path, bool>, Model> files_;

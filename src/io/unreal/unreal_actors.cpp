@@ -19,7 +19,7 @@ Double3 read_triple(const UnrealObject& object, const std::string& key, const st
           members.number(names[2], fallback, range)};
 }
 
-// In Unreal's own axes: roll about X, then pitch up, then yaw from X towards Y.
+// Returns the local transform in Unreal's axes: roll about X, then pitch up, then yaw from X towards Y.
 Transform local_placement(const UnrealObject& component) {
   const Double3 angles = read_triple(component, "RelativeRotation", {"Pitch", "Yaw", "Roll"}, 0);
   const Double3 scale = read_triple(component, "RelativeScale3D", {"X", "Y", "Z"}, 1);
@@ -183,7 +183,8 @@ class LightConverter {
   SceneEntry entry_;
 };
 
-// Empty for a component that is no light of ours. A light actor's own may go without a class.
+// Returns a component's light type, or an empty string if it is not a supported light. A light actor's own component
+// may have no class.
 std::string light_type(const UnrealObject& actor, const UnrealObject& component) {
   const bool is_own = component.class_name.empty() && component.name.starts_with("LightComponent");
   for (const auto& [theirs, ours] : {std::pair{"PointLight", "point"},

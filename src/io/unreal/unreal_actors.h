@@ -1,4 +1,4 @@
-// Unreal's lights and cameras, as entries of a scene file.
+// This file converts Unreal's lights and cameras to entries of a scene file.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -10,7 +10,7 @@ namespace lightproof::internal {
 
 using SceneEntry = nlohmann::ordered_json;
 
-// What could not be carried over, or had to be guessed: each remark, and whom it is about.
+// Maps each remark, on what was not carried over or had to be guessed, to the names of the actors that it is about.
 using ImportRemarks = std::map<std::string, std::vector<std::string>>;
 
 struct CopiedLight {
@@ -27,7 +27,7 @@ struct CopiedActors {
 
 CopiedActors convert_actors(const std::vector<UnrealObject>& actors, ImportRemarks& remarks);
 
-// Rounded to a millionth, which is all that the editor writes.
+// Returns the vector rounded to a millionth, which is all the precision that the editor writes.
 SceneEntry vector_entry(const Double3& vector);
 
 }  // namespace lightproof::internal

@@ -17,7 +17,7 @@ Double3 vector_at(const SceneEntry& entry, const char* key) {
   return std::bit_cast<Double3>(entry.value(key, std::array<double, 3>{}));
 }
 
-// An export's own lights have no source, and stand still.
+// Converts a light of the glTF export. The entry has no source size and no animation.
 SceneEntry exported_entry(const SceneLight& source, const Transform& world) {
   const Light& light = source.light;
   const bool is_sun = light.shape == LightShape::kDirectional;
@@ -85,7 +85,7 @@ class TwinFinder {
 
  private:
   static std::string kind(const SceneEntry& light) { return light["type"] == "tube" ? "point" : light["type"]; }
-  // Along a slant, since lights often stand in rows.
+  // The key is measured along a slanted axis, since lights often stand in axis-aligned rows.
   static double sort_key(const SceneEntry& light) {
     return dot(vector_at(light, "position"), Double3(0.6113, 0.3719, 0.6977));
   }
@@ -124,7 +124,7 @@ std::string summary_of(const std::string& remark, const std::vector<std::string>
   return fmt::format("{}{}: {}", fmt::join(std::span(names).first(std::min(names.size(), kNamed)), ", "), more, remark);
 }
 
-// An entry on each line.
+// Formats the scene with one light or object on each line.
 std::string lay_out(const SceneEntry& scene) {
   const auto one_line = [](const SceneEntry& value) {
     return value.dump(-1, ' ', false, SceneEntry::error_handler_t::replace);
@@ -145,7 +145,7 @@ std::vector<UnrealObject> read_actors(const std::vector<Path>& texts, ImportRema
   std::set<std::string> seen;
   for (const Path& file : texts) {
     for (UnrealObject& actor : parse_unreal_actors(file, read_text(file))) {
-      // Names are unique within a level but not between levels, so only an actor that is alike in all is a repeat.
+      // Names are unique within a level but not between levels, so an actor is a repeat only if its contents match too.
       std::string contents = actor.name;
       for (const UnrealObject& component : actor.components) {
         for (const auto& [key, value] : component.properties) contents += fmt::format("\n{}={}", key, value.text);
@@ -209,7 +209,7 @@ UnrealImport import_unreal(const std::vector<Path>& copied_texts, const std::vec
     remarks["was not copied, and comes from the export, without its source's size or its channels"].push_back(
         exported[i]["name"]);
   }
-  // What is written must open.
+  // Parsing the result checks that the written scene will load.
   parse_scene(scene_file, lay_out(scene));
   scene["objects"] = objects;
   result.scene_text = lay_out(scene);

@@ -1,4 +1,5 @@
-// A scene file from a level's glTF export and its lights as copied in the Unreal editor. docs/unreal.md is the guide.
+// This file builds a scene file from a level's glTF export and its lights as copied in the Unreal editor.
+// docs/unreal.md is the guide.
 #pragma once
 
 #include <set>
@@ -10,9 +11,9 @@ namespace lightproof::internal {
 
 struct UnrealImport {
   std::string scene_text;
-  std::set<Path> files;  // all that were read
+  std::set<Path> files;  // The import read these files.
   int copied_lights = 0, replaced_lights = 0, exported_lights = 0;
-  std::vector<std::string> remarks;  // what was not carried, or was guessed
+  std::vector<std::string> remarks;  // These say what was not carried over, or was guessed.
 };
 
 // Paths in the scene are relative to `scene_file`. Throws InputError.

@@ -15,13 +15,13 @@ namespace {
 
 namespace strings = OIIO::Strutil;
 
-// As in `/Script/Engine.PointLight`, `Class'"Level:Actor.Component"'` or `ELightUnits::Lumens`.
+// Returns the last name in `/Script/Engine.PointLight`, `Class'"Level:Actor.Component"'` or `ELightUnits::Lumens`.
 std::string last_name_in(std::string_view path) {
   path = path.substr(0, path.find_last_not_of("'\"") + 1);
   return std::string(path.substr(path.find_last_of(".:'\"/") + 1));
 }
 
-// From a line such as `Begin Object Class=PointLightComponent Name="LightComponent0"`.
+// Returns an attribute's value from a line such as `Begin Object Class=PointLightComponent Name="LightComponent0"`.
 std::string attribute(std::string_view line, const std::string& key) {
   const size_t start = line.find(' ' + key + '=');
   std::string value;
@@ -60,7 +60,7 @@ class ActorParser {
   struct Block {
     std::string kind;
     int line = 0;
-    UnrealObject* object = nullptr;  // null for one that holds nothing of use
+    UnrealObject* object = nullptr;  // This is null for a block that holds nothing of use.
   };
 
   [[noreturn]] void fail(const std::string& cause) const {
@@ -112,7 +112,7 @@ class ActorParser {
   int line_ = 0;
   std::vector<Block> open_;
   std::vector<UnrealObject> actors_;
-  std::map<std::string, size_t> components_;  // of the open actor, by name
+  std::map<std::string, size_t> components_;  // This indexes the open actor's components by name.
 };
 
 }  // namespace
