@@ -1,4 +1,4 @@
-// The unshadowed light that a real-time method gives a surface.
+// This file computes the unshadowed light that a real-time method gives a surface.
 #pragma once
 
 #include "realtime/stages/analytic_sources.h"
@@ -6,10 +6,10 @@
 
 namespace lightproof::internal {
 
-// What a specialised kernel must be ready for. Leaving a feature out changes its cost, never its result.
+// Features say what a specialised kernel must be ready for. Leaving an unused one out changes only the cost.
 template <bool kHasLayers, int kRectLevel>
 struct Features {
-  static constexpr bool kLayers = kHasLayers;  // clear coat and subsurface
+  static constexpr bool kLayers = kHasLayers;  // The layers are clear coat and subsurface.
   static constexpr bool kRects = kRectLevel >= 1;
   static constexpr bool kTexturedRects = kRectLevel >= 2;
 };
@@ -44,7 +44,7 @@ LP_HD Lobes<Real> shade_source(const Source& source, const Bsdf<Real>& bsdf, con
   return lobes;
 }
 
-// `attenuated` is attenuation(). Inactive lanes hold nothing of use.
+// `attenuated` is the result of attenuation(). Inactive lanes hold nothing of use.
 template <class Has, class Real>
 LP_HD Lobes<Real> shade_analytically(const SceneView& scene, const Light& light, const Bsdf<Real>& bsdf,
                                      const LtcLobes<Real>& ltc, const LightOffset<Real>& offset, Real attenuated,

@@ -1,4 +1,4 @@
-// Closed-form, unshadowed shading of area lights, as games do it. Each gives its result for unit intensity.
+// This file shades area lights by closed forms, without shadows, as games do. Each result is for unit intensity.
 #pragma once
 
 #include "realtime/stages/ltc.h"
@@ -7,7 +7,7 @@
 
 namespace lightproof::internal {
 
-// One specular layer, in the forms that the sources need.
+// This describes one specular layer, in the forms that the sources need.
 template <class Real>
 struct GlossyLayer {
   const Ggx<Real>& ggx;
@@ -16,9 +16,9 @@ struct GlossyLayer {
   Real f90;
 };
 
-// Karis 2013, "Real Shading in Unreal Engine 4": light the lobe from the sphere's point nearest the mirror direction,
-// and scale it down by as much as that widens the highlight. Here the widening across the plane of incidence grows
-// at grazing angles, which keeps a mirror image at the source's radiance.
+// This follows Karis 2013, "Real Shading in Unreal Engine 4": light the lobe from the sphere's point nearest the mirror
+// direction, and scale it down by as much as that widens the highlight. Here the widening across the plane of incidence
+// grows at grazing angles, which keeps a mirror image at the source's radiance.
 template <class Real>
 LP_HD Vec3<Real> sphere_highlight(const GlossyLayer<Real>& layer, const Vec3<Real>& direction, Real sine) {
   const Ggx<Real>& ggx = layer.ggx;
@@ -28,7 +28,7 @@ LP_HD Vec3<Real> sphere_highlight(const GlossyLayer<Real>& layer, const Vec3<Rea
   return fresnel_schlick(layer.f0, layer.f90, facet.cosine) * (facet.value * square(ggx.alpha) / widened);
 }
 
-// A sphere, or the sun's disc.
+// This source is a sphere, or the sun's disc.
 template <class Real>
 class AnalyticSphere {
  public:
@@ -39,7 +39,7 @@ class AnalyticSphere {
   }
 
   LP_HD Vec3<Real> irradiance(const Vec3<Real>& normal) const {
-    // The mean clamped cosine over the cap: exact above the horizon, and a parabola while it sets.
+    // The mean clamped cosine over the cap is exact above the horizon, and a parabola while the cap sets.
     return Vec3<Real>(falloff_ * mean_above_zero(dot(normal, direction_), sine_));
   }
   LP_HD Vec3<Real> highlight(const GlossyLayer<Real>& layer) const {
@@ -60,7 +60,7 @@ class AnalyticTube {
         axis_(light, point),
         height_squared_(max(length_squared(axis_.to_foot), square(max(light.radius, 1e-3f * light.half_height_m)))) {}
 
-  // Of the part of the centre line that is above the horizon.
+  // Returns the irradiance from the part of the centre line that is above the horizon.
   LP_HD Vec3<Real> irradiance(const Vec3<Real>& normal) const {
     const Real level = dot(normal, axis_.to_foot);
     const Real slope = dot(normal, light_.up);
@@ -74,7 +74,7 @@ class AnalyticTube {
     return Vec3<Real>(max(sum, 0.0f) * (0.5f / light_.half_height_m));
   }
 
-  // The sphere nearest the mirror ray stands for them all.
+  // The sphere nearest the mirror ray stands for the whole tube.
   LP_HD Vec3<Real> highlight(const GlossyLayer<Real>& layer) const {
     const Vec3<Real> mirror = reflect(layer.ggx.view, layer.ggx.normal);
     const Real along = dot(mirror, light_.up);
@@ -85,7 +85,7 @@ class AnalyticTube {
     const Real height_m = sqrt(height_squared_);
     const float length_m = 2 * light_.half_height_m;
     const Real span = atan2(length_m * height_m, height_squared_ + axis_.start_m * axis_.end_m);
-    // The share of the tube's length that the highlight takes in.
+    // The highlight takes in only this share of the tube's length.
     const Real lobe_width = kPi * (layer.ggx.alpha + 0.5f * sine);
     const Real share = lobe_width * rsqrt(square(lobe_width) + square(span));
     return sphere_highlight(layer, offset * inverse_distance, sine) * (share * span / (height_m * length_m));
@@ -97,8 +97,8 @@ class AnalyticTube {
   Real height_squared_;
 };
 
-// A rect's texture as a cosine lobe at the origin sees it: read where the lobe's light mostly comes from, and blurred
-// by the lobe's footprint. `uv` is where the shape lies in the texture.
+// Returns a rect's texture as a cosine lobe at the origin sees it. The texture is read where the lobe's light mostly
+// comes from, and blurred by the lobe's footprint. The shape spans the texture from `first_uv` to `last_uv`.
 LP_OUTLINE Rgb blurred_source_color(const SceneView& scene, const Light& light, const Parallelogram<float>& shape,
                                     const Float3& form_factor, Float2 first_uv, Float2 last_uv) {
   const Float3 area = cross(shape.a, shape.b);
@@ -137,7 +137,7 @@ class AnalyticRect {
   }
 
  private:
-  // Radiance, averaged over a cosine lobe.
+  // Returns the radiance, averaged over a cosine lobe.
   LP_HD Vec3<Real> seen_by_cosine(const Parallelogram<Real>& shape, const Vec3<Real>& normal) const {
     const Vec3<Real> vector = shape.vector_form_factor();
     const float radiance = 0.25f / (light_.half_width_m * light_.half_height_m);

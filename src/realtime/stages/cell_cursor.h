@@ -1,4 +1,4 @@
-// Reading the light grid for a subgroup of pixels.
+// This file reads the light grid for a subgroup of pixels.
 #pragma once
 
 #include <array>
@@ -8,17 +8,17 @@
 
 namespace lightproof::internal {
 
-// Goes through the lists of a subgroup's cells as one. They are all in the scene's order and differ little,
-// so every lane stays on the same light.
+// The cursor walks the lists of a subgroup's cells as one. The lists are all in the scene's order and differ little, so
+// every lane stays on the same light.
 template <class Real>
 class CellCursor {
  public:
   static constexpr uint32_t kEnd = ~0U;
 
-  // The lights of a lane's cell that are left after sifting, up to this many.
+  // This array holds the lights of a lane's cell that are left after sifting, as many as fit.
   using Sifted = std::array<int, 96>;
 
-  // `cells` holds each lane's grid cell, plus one; 0 where there is no surface.
+  // `cells` holds each lane's grid cell plus one, or 0 where there is no surface.
   LP_HD CellCursor(const LightGridView& grid, Bits<Real> cells) : lights_(grid.lights) {
     for (Mask<Real> pending = cells != 0U; any(pending); ++count_) {
       const auto key = get_lane<uint32_t>(cells, lowest_set_bit(lane_bits(pending)));
@@ -30,8 +30,9 @@ class CellCursor {
     }
   }
 
-  // The same, without most of the lights that miss the lanes' points in view space. A cell is far larger than the
-  // pixels of a warp, whose threads can try a light each. A core's packet turns a light down as cheaply by itself.
+  // This cursor also skips most of the lights that miss the lanes' points, which are in view space. A cell is far
+  // larger than the pixels of a warp, whose threads can test a light each. A CPU packet rejects a light as cheaply by
+  // itself, so it does not sift.
   LP_HD CellCursor(const LightGridView& grid, Bits<Real> cells, const Vec3<Real>& points, Sifted& sifted)
       : CellCursor(grid, kLanes<Real> == 1 ? Bits<Real>(0U) : cells) {
     if constexpr (kLanes<Real> == 1) {
@@ -65,7 +66,7 @@ class CellCursor {
     }
   }
 
-  // The next light, and the lanes whose cells have it.
+  // Returns the next light, and sets `lanes` to the lanes whose cells have it.
   LP_HD uint32_t next(Mask<Real>& lanes) {
     const int count = kLanes<Real> == 1 ? 1 : count_;
     uint32_t least = kEnd;
@@ -99,7 +100,7 @@ class CellCursor {
   const int* lights_;
   std::array<List, kLanes<Real>> lists_;
   int count_ = 0;
-  const int* sifted_ = nullptr;  // these come before the rest of the list
+  const int* sifted_ = nullptr;  // The sifted lights come before the rest of the list.
   int sifted_place_ = 0, sifted_count_ = 0;
 };
 

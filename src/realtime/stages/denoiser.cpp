@@ -23,7 +23,7 @@ void Denoiser::filter(bool shown, StageTimer& timer) {
   frame.state = state_.data();
 
   timer.time("temporal filter", [&] { device_.launch(pixel_count, AccumulateFrames{frame}); });
-  // This feeds no later frame.
+  // No later frame depends on the spatial filter.
   if (!shown) return;
   timer.time("spatial filter", [&] {
     if (frame.shared.keeps_rare_samples != 0) {

@@ -1,4 +1,4 @@
-// The temporal and spatial filters, with their history.
+// This file runs the temporal and spatial filters, and owns their history.
 #pragma once
 
 #include "realtime/method.h"
@@ -6,15 +6,15 @@
 
 namespace lightproof::internal {
 
-// From the frame's `shaded` to its `lit`.
+// The denoiser turns the frame's `shaded` into its `lit`.
 class Denoiser {
  public:
   Denoiser(const Device& device, DeferredView& frame);
 
-  // Whether a frame that is not shown need be shaded.
+  // Returns whether the filters keep a history, in which case even frames that are not shown must be shaded.
   bool has_memory() const { return frame_->shared.temporal != 0 || frame_->shared.spatial != 0; }
   void filter(bool shown, StageTimer& timer);
-  // Gives the last frame as it was before the filters, in tile order.
+  // Returns the last frame as it was before the filters, in tile order.
   Buffer<LitTexel> unfiltered() const;
 
  private:
@@ -24,7 +24,7 @@ class Denoiser {
   Buffer<HistoryState> previous_state_, state_;
 };
 
-// Adds such a frame to the image, as the view "before_denoising".
+// Adds an unfiltered frame to the image, as the view "before_denoising".
 DebugView add_unfiltered_view(const Buffer<LitTexel>& unfiltered, Image& image);
 
 }  // namespace lightproof::internal

@@ -1,4 +1,4 @@
-// One ray to a light that gives an unbiased estimate of it, for the exact light model.
+// The exact light model makes an unbiased estimate of a light from one ray.
 #pragma once
 
 #include "core/random.h"
@@ -7,8 +7,9 @@
 
 namespace lightproof::internal {
 
-// How often to draw from the specular lobe rather than the source: up to half the time, where the source overlaps a
-// lobe that is narrower than itself. In 256ths, which a 16-bit random number hits exactly.
+// Returns how often to draw from the specular lobe rather than the source: up to half the time, where the source
+// overlaps a lobe that is narrower than itself.
+// The result is in steps of 1/256, which a 16-bit random number hits exactly.
 LP_HD float lobe_sampling_odds(const Light& light, const Bsdf<float>& bsdf, const LightOffset<float>& offset) {
   if (light.is_delta() || bsdf.specular_importance() == 0) return 0;
   const float sine =
@@ -23,7 +24,7 @@ LP_HD float lobe_sampling_odds(const Light& light, const Bsdf<float>& bsdf, cons
 struct ExactSample {
   Float3 direction;
   float distance_m = 0;
-  Lobes<float> value;  // unshadowed
+  Lobes<float> value;  // The value leaves out the shadow.
 };
 
 // The two ways of drawing are combined by Veach's one-sample balance heuristic.

@@ -1,4 +1,4 @@
-// The buffers and counters that every method has.
+// This file holds the buffers and counters that every method has.
 #pragma once
 
 #include "realtime/method.h"
@@ -6,7 +6,7 @@
 
 namespace lightproof::internal {
 
-// What every method needs: tables, counts of work, and a place for the result. `frame` must outlive it.
+// This class owns a method's tables, its counts of work, and its result. `frame` must outlive it.
 class FrameStages {
  public:
   FrameStages(const MethodInputs& inputs, DeferredView& frame);

@@ -10,7 +10,7 @@ class LightFunctionAtlas {
   // A `slot_size` of 0 leaves the functions as they are.
   LightFunctionAtlas(const DeviceScene& scene, int slot_size);
 
-  // The scene's table of textures, with each light function's entry pointing into the atlas.
+  // Returns the scene's table of textures, with each light function's entry pointing into the atlas.
   const TextureView* textures() const { return table_.data(); }
 
  private:

@@ -74,7 +74,7 @@ void LightGrid::build(const GBufferView& gbuffer, float least_illuminance_lux, S
     device.backend().exclusive_scan(run_starts_.data(), run_starts_.size());
   });
 
-  // The pool that the settings allow may be vast, so only as much of it as is used exists.
+  // The capacity that the settings allow may be vast, so only the part in use is allocated.
   const double entries = entry_count_.read().front().total();
   if (entries >= kMaxItems)
     throw InputError("the light grid cannot list so many lights in every cell; give them a range");

@@ -1,4 +1,4 @@
-// Owns and builds the light grid.
+// This file owns and builds the light grid.
 #pragma once
 
 #include <optional>
@@ -16,7 +16,7 @@ struct LightGridShape {
   LightGridContents contents;
 };
 
-// Those that `has` accepts, in `storage`.
+// Lists the directional lights that `has` accepts. The list lives in `storage`.
 IndexList list_directional_lights(const DeviceScene& scene, const std::function<bool(const Light&)>& has,
                                   Buffer<int>& storage);
 
@@ -27,8 +27,8 @@ class LightGrid {
   void build(const GBufferView& gbuffer, float least_illuminance_lux, StageTimer& timer);
 
   const LightGridView& view() const { return job_.grid; }
-  // The most entries that any build has wanted, for each cell; infinite before the first. Above the pool's own figure,
-  // lights were dropped.
+  // Returns the most entries per cell that any build has wanted, or infinity before the first build. If that exceeds
+  // the capacity, lights were dropped.
   double wanted_entries_per_cell() const { return most_entries_.value_or(HUGE_VAL) / job_.grid.cell_count(); }
   // Adds a warning if lights were dropped.
   void report_overflow(std::vector<std::string>& warnings) const;

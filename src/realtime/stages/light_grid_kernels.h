@@ -1,4 +1,5 @@
-// Building the light grid: cull lights to each column, count them in each cell, sum the counts, and fill the pool.
+// These kernels build the light grid: they cull lights to each column, count them in each cell, sum the counts, and
+// fill the cells' lists.
 #pragma once
 
 #include "device/atomics.h"
@@ -7,7 +8,7 @@
 
 namespace lightproof::internal {
 
-// What a light has besides its cone, in view space.
+// This holds a light's barn doors and kind, which its cone leaves out. The axes are in view space.
 struct alignas(16) LightDoors {
   Float3 right, up;
   // A rect's rays stay within |x| <= slope z - half width, and likewise in y. The slope is 0 without barn doors.
@@ -15,7 +16,7 @@ struct alignas(16) LightDoors {
   Float2 half_size_m;
   uint32_t kinds = 0;
 
-  // Only ever errs towards true.
+  // The test is conservative: it only ever errs towards true.
   LP_HD bool may_let_through(const LightCone& cone, const Box<float>& box) const {
     const auto within = [&](const Float3& side, float side_slope, float half_m) {
       const Float3 ahead = cone.axis * side_slope;
@@ -28,7 +29,7 @@ struct alignas(16) LightDoors {
 struct LightGridContents {
   bool stochastic_lights = true, other_lights = true;
   bool heeds_barn_doors = true;
-  float background_depth_m = 0;  // as if there were a surface so far away, where there is none
+  float background_depth_m = 0;  // Where there is no surface, the grid acts as if there were one at this depth.
 
   LP_HD bool has(const Light& light) const { return light.stochastic ? stochastic_lights : other_lights; }
 };
@@ -42,21 +43,21 @@ struct LightGridJob {
   GBufferView gbuffer;
   const Light* lights = nullptr;
   int light_count = 0;
-  float least_illuminance_lux = 0;  // a light is left out where it is surely dimmer
+  float least_illuminance_lux = 0;  // A light is left out where it is surely dimmer than this.
   int64_t capacity = 0;
   LightDoors* doors = nullptr;
   float* column_far_m = nullptr;
-  uint32_t* row_lights = nullptr;     // a bit for each light
-  uint32_t* column_lights = nullptr;  // likewise
-  uint32_t* column_words = nullptr;   // a bit for each word of that which is not empty
-  uint32_t* run_starts = nullptr;     // counts, until they are summed; one more at the end holds the total
+  uint32_t* row_lights = nullptr;     // Each row of columns has a bit for each light.
+  uint32_t* column_lights = nullptr;  // Each column has a bit for each light.
+  uint32_t* column_words = nullptr;   // A bit is set for each word of `column_lights` that is not empty.
+  uint32_t* run_starts = nullptr;     // These are counts until they are summed. One more at the end holds the total.
   Counter* entry_count = nullptr;
 
   LP_HD int words_per_column() const { return divide_up(light_count, 32); }
 
   LP_HD int summaries_per_column() const { return divide_up(words_per_column(), 32); }
 
-  // Of `width` columns side by side.
+  // Returns the view-space bounds of `width` columns side by side, between two depths.
   LP_HD Box<float> froxel(int column, float near_m, float far_m, int width = 1) const {
     constexpr float kPadding = LightGridView::kPadding;
     const auto size = static_cast<float>(grid.column_pixels);
@@ -75,7 +76,7 @@ struct LightGridJob {
     return cone.may_reach(box) && (cone.cos_outer != 0 || doors[light].may_let_through(cone, box));
   }
 
-  // Those of the `candidates` in one word that may reach these columns before `far_m`.
+  // Returns the `candidates` in one word that may reach these columns before `far_m`.
   LP_HD uint32_t cull(int word, uint32_t candidates, int column, int width, float far_m) const {
     uint32_t kept = 0;
     for (uint32_t bits = far_m > 0 ? candidates : 0; bits != 0; bits &= bits - 1) {
@@ -112,7 +113,7 @@ struct LightGridJob {
   }
 };
 
-// Kernel, for each tile.
+// This kernel finds each tile's range of depths, and each column's farthest depth.
 struct MeasureTileDepths : LightGridJob {
   LP_HD void operator()(int tile) const {
     DepthRange range;
@@ -127,7 +128,7 @@ struct MeasureTileDepths : LightGridJob {
   }
 };
 
-// Kernel, for each light.
+// This kernel finds each light's cone and barn doors in view space.
 struct BoundLights : LightGridJob {
   LP_HD void operator()(int index) const {
     const Light& light = lights[index];
@@ -151,21 +152,21 @@ struct BoundLights : LightGridJob {
   }
 };
 
-// Kernel, for each word of each row of columns. It spares the columns most of the lights.
+// This kernel culls each word of lights against each row of columns, which spares the columns most of the lights.
 struct CullToRows : LightGridJob {
   LP_HD void operator()(int item) const {
     const int word = item % words_per_column();
     const int first_column = item / words_per_column() * grid.columns.x;
     float far_m = 0;
     for (int x = 0; x < grid.columns.x; ++x) far_m = max(far_m, column_far_m[first_column + x]);
-    // A few lights are sooner culled by the columns' many threads.
+    // When lights are few, the columns' many threads cull them sooner.
     constexpr int kFewLights = 4096;
     const uint32_t all = ~0U >> max(32 * (word + 1) - light_count, 0);
     row_lights[item] = light_count <= kFewLights ? all : cull(word, all, first_column, grid.columns.x, far_m);
   }
 };
 
-// Kernel, for each word of each column.
+// This kernel culls each word of lights against each column.
 struct CullToColumns : LightGridJob {
   LP_HD void operator()(int item) const {
     // Neighbouring threads take the same lights, so that they read the same memory.
@@ -178,7 +179,7 @@ struct CullToColumns : LightGridJob {
   }
 };
 
-// Kernel, for each run of each cell.
+// This kernel counts the lights in each run of each cell.
 struct CountCellLights : LightGridJob {
   LP_HD void operator()(int item) const {
     int count = 0;
@@ -193,7 +194,8 @@ struct CountCellLights : LightGridJob {
   }
 };
 
-// Kernel, for each run of each cell. If the pool is too small, every cell loses the same share from its list's end.
+// This kernel lists the lights in each run of each cell. If the capacity is too small, every cell loses the same share
+// from the end of its list.
 struct FillCells : LightGridJob {
   LP_HD void operator()(int item) const {
     const int cell = item / kRuns;

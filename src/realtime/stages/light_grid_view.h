@@ -1,4 +1,4 @@
-// The lights that may reach each froxel: a column of the screen, cut into slices of depth.
+// The light grid lists the lights that may reach each froxel, which is one depth slice of a column of the screen.
 #pragma once
 
 #include "core/geometry.h"
@@ -6,7 +6,7 @@
 
 namespace lightproof::internal {
 
-// What the most expensive light of a cell needs.
+// These flags say what the most expensive light of a cell needs.
 enum LightKinds : uint8_t { kHasRect = 1, kHasTexturedRect = 2 };
 
 struct alignas(8) GridCell {
@@ -21,21 +21,21 @@ struct IndexList {
 
 struct DepthRange {
   float near_m = kInfinity;
-  float far_m = 0;  // 0 where there is no surface
+  float far_m = 0;  // This is 0 where there is no surface.
 };
 
-// The space that a light can reach, in view space, but for any barn doors.
+// The cone bounds what a light can reach, in view space. It ignores barn doors.
 struct alignas(16) LightCone {
   Float3 position;
-  float reach_m = 0;  // 0 for a light that the grid leaves out
+  float reach_m = 0;  // The reach is 0 for a light that the grid leaves out.
   Float3 axis;
-  float cos_outer = -2;  // 0 for a rect
+  float cos_outer = -2;  // The cosine is 0 for a rect.
 
-  // Only ever errs towards true.
+  // The test is conservative: it only ever errs towards true.
   LP_HD bool may_reach(const Box<float>& box) const {
     if (distance_squared(box, position) > square(reach_m)) return false;
     if (cos_outer < 0) return true;
-    // The distance from the box's centre to the cone, against the box's radius.
+    // This compares the distance from the box's centre to the cone with the box's radius.
     const Float3 offset = box.centre() - position;
     const float across = length(cross(offset, axis));
     return across * cos_outer - dot(offset, axis) * safe_sqrt(1 - square(cos_outer)) <= 0.5f * length(box.size()) &&
@@ -48,7 +48,7 @@ struct alignas(16) LightCone {
 };
 
 struct LightGridView {
-  // As a share of depth. It covers the rounding of positions and of the slice that a depth falls in.
+  // The padding is a share of depth. It covers the rounding of positions and of the slice that a depth falls in.
   static constexpr float kPadding = 1e-4f;
   // Slices are logarithmic between these depths. The first and the last also take all that lies beyond.
   static constexpr float kNearM = 0.5f;
@@ -60,8 +60,8 @@ struct LightGridView {
   float slices_per_octave = 0;
   GridCell* cells = nullptr;
   uint32_t* cell_kinds = nullptr;
-  int* lights = nullptr;       // each cell's, in the scene's order
-  LightCone* cones = nullptr;  // for each light
+  int* lights = nullptr;       // Each cell's lights are in the scene's order.
+  LightCone* cones = nullptr;  // Each light has one cone.
   DepthRange* tile_depths = nullptr;
 
   LP_HD int column_count() const { return columns.x * columns.y; }
@@ -78,11 +78,12 @@ struct LightGridView {
   LP_HD int column_at(Int2 pixel) const { return pixel.y / column_pixels * columns.x + pixel.x / column_pixels; }
   LP_HD int cell_at(Int2 pixel, float depth_m) const { return column_at(pixel) * slices + slice_at(depth_m); }
 
-  // A cell lists its lights in order, so any that overflowed come after this one. It is -1 for an empty cell.
+  // Returns the cell's last light, or -1 if it is empty.
+  // Lists are in order, so any lights that overflowed come after it.
   LP_HD int last_listed(GridCell cell) const { return cell.count > 0 ? lights[cell.first + cell.count - 1] : -1; }
 };
 
-// Calls `visit(light)` for those of a cell, and then for the directional ones, which are in no cell.
+// Calls `visit(light)` for a cell's lights, and then for the directional lights, which are in no cell.
 template <class Visit>
 LP_HD void for_each_listed(const LightGridView& grid, GridCell cell, IndexList directional, Visit visit) {
   for (int i = 0; i < cell.count + directional.count; ++i)

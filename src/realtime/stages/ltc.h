@@ -1,4 +1,4 @@
-// Polygon lights by linearly transformed cosines (Heitz, Dupuy, Hill and Neubelt 2016).
+// This file shades polygon lights by linearly transformed cosines (Heitz, Dupuy, Hill and Neubelt 2016).
 #pragma once
 
 #include "shading/table_layout.h"
@@ -20,7 +20,7 @@ LP_HD LtcEntry look_up_ltc(const LtcEntry* table, float alpha, float cos_view) {
 
 template <class Real>
 struct LtcLobe {
-  Frame<Real> to_cosine;  // its axes are the rows of the matrix, and are not orthonormal
+  Frame<Real> to_cosine;  // The axes are the rows of the matrix, and are not orthonormal.
   Real f0_albedo = 0, f90_albedo = 0;
 
   LP_HD Vec3<Real> albedo(const Vec3<Real>& f0, Real f90) const {
@@ -28,7 +28,7 @@ struct LtcLobe {
   }
 };
 
-// A packet of entries.
+// This holds one LtcEntry for each lane.
 template <class Real>
 struct LtcEntries {
   Real xx = 0, xz = 0, zx = 0, zz = 0, f0_albedo = 0, f90_albedo = 0;
@@ -52,7 +52,7 @@ LP_HD LtcLobe<Real> make_ltc_lobe(const LtcEntry* table, const Vec3<Real>& norma
       {across * e.xx + mirror * (e.xz * alpha), y, (across * e.zx + mirror * e.zz) * alpha}, e.f0_albedo, e.f90_albedo};
 }
 
-// An arc's angle over its sine, from its cosine. The polynomial is Abramowitz and Stegun's 4.4.45.
+// Returns an arc's angle over its sine, given its cosine. The polynomial is Abramowitz and Stegun's 4.4.45.
 template <class Real>
 LP_HD Real angle_over_sine(Real cosine) {
   const Real x = min(abs(cosine), 1.0f);
@@ -65,8 +65,8 @@ template <class Real>
 struct Parallelogram {
   Vec3<Real> corner, a, b;
 
-  // Lambert's formula: its dot product with a normal is the form factor from the origin, if none of it is below that
-  // normal's horizon.
+  // Evaluates Lambert's formula. The result's dot product with a normal is the form factor from the origin, if no part
+  // of the shape is below that normal's horizon.
   LP_HD Vec3<Real> vector_form_factor() const {
     const Vec3<Real> opposite = corner + a + b;
     const Vec3<Real> p1 = corner + a;

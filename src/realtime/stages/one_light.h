@@ -1,11 +1,10 @@
-// One light at a pixel: what it gives without its shadow, and the point on it that a shadow test aims at.
+// This file finds one light's unshadowed value at a pixel, and the point on the light that a shadow test aims at.
 #pragma once
 
 #include "realtime/stages/view.h"
 
 namespace lightproof::internal {
 
-// One light without its shadow.
 template <class Has, class Real>
 LP_HD Lobes<Real> shade_unshadowed(const DeferredView& frame, const Light& light, const Bsdf<Real>& bsdf,
                                    const LtcLobes<Real>& lobes, Mask<Real> active = true) {
@@ -18,23 +17,23 @@ LP_HD Lobes<Real> shade_unshadowed(const DeferredView& frame, const Light& light
                 Lobes<Real>{});
 }
 
-// The same under the exact model, at the point on the light that the numbers `u` choose.
+// Returns a light's unshadowed value under the exact model, at the point on the light that the numbers `u` choose.
 LP_HD Lobes<float> shade_exactly(const DeferredView& frame, const Light& light, const Surface<float>& surface,
                                  const Float3& u) {
   return may_reach(light, surface, surface.transmits()) ? sample_exactly(frame.scene, light, surface, u).value
                                                         : Lobes<float>{};
 }
 
-// Whether a ray to this point of a light starts out clear. If not, the surface itself is in the way, although the
-// closed forms have already allowed for that.
+// Returns whether a ray to this point of a light starts out clear. If not, the surface itself is in the way, although
+// the closed forms have already allowed for that.
 template <class Real>
 LP_HD Mask<Real> leaves_surface(const Surface<Real>& surface, const LightSample<Real>& target) {
   return abs(target.distance_m) > 0.0f &&
          (dot(target.direction, surface.geometric_normal) > 0.0f || surface.transmits());
 }
 
-// The point on one light that the numbers `u` choose for each lane. The exact model also replaces `unshadowed` by its
-// value there.
+// Returns the point on a light that the numbers `u` choose for each lane. The exact model also replaces `unshadowed` by
+// its value there.
 template <class Real>
 LP_HD LightSample<Real> sample_light_point(const DeferredView& frame, const Light& light, const Surface<Real>& surface,
                                            const Vec3<Real>& u, Mask<Real> active, Lobes<Real>& unshadowed) {
@@ -51,7 +50,7 @@ LP_HD LightSample<Real> sample_light_point(const DeferredView& frame, const Ligh
   return target;
 }
 
-// The point on a light that the numbers `u` choose for a pixel.
+// Returns the point on a light that the numbers `u` choose for a pixel.
 LP_HD LightSample<float> sample_light_point_for(const DeferredView& frame, int index, const Light& light,
                                                 const Float3& u) {
   if (frame.shared.exact_light_model != 0) {
@@ -62,7 +61,7 @@ LP_HD LightSample<float> sample_light_point_for(const DeferredView& frame, int i
   return sample_source(frame.scene, light, point, LightOffset<float>(light, point), u, true).own;
 }
 
-// Both at once, under either light model, for code that is not worth a packet.
+// Returns both the point and the unshadowed value, under either light model, for code that is not worth a packet.
 LP_OUTLINE ExactSample sample_light(const DeferredView& frame, const Light& light, const Surface<float>& surface,
                                     Float3 u) {
   if (!may_reach(light, surface, surface.transmits())) return {};
@@ -73,7 +72,7 @@ LP_OUTLINE ExactSample sample_light(const DeferredView& frame, const Light& ligh
   return {target.direction, target.distance_m, value};
 }
 
-// Points on a source for one of `count` rays. They form a lattice, under a shift of the caller's.
+// Returns the numbers that choose a point on a source for one of `count` rays. They form a lattice, moved by `shift`.
 template <class Real>
 LP_HD Vec3<Real> lattice_numbers(Vec2<Real> shift, Bits<Real> seed, int light, int ray, int count) {
   const auto step = static_cast<float>(ray);

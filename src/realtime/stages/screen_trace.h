@@ -1,4 +1,4 @@
-// Shadow rays against the depth buffer.
+// This file traces shadow rays against the depth buffer.
 #pragma once
 
 #include "realtime/gbuffer_view.h"
@@ -6,18 +6,19 @@
 namespace lightproof::internal {
 
 struct ScreenMarch {
-  const float* reversed_z = nullptr;  // in rows; minus infinity at the pixels that take no part
+  const float* reversed_z = nullptr;  // Reversed Z is in rows, and is minus infinity at the pixels that take no part.
   int max_steps = 0;
-  float thickness = 0;  // of each pixel's surface, relative to its depth
+  float thickness = 0;  // Each pixel's surface is this thick, relative to its depth.
 };
 
 template <class Real>
 struct ScreenTrace {
   Mask<Real> blocked = false;
-  Real clear_m = 0;  // how far the ray is known to be free
+  Real clear_m = 0;  // The ray is known to be free this far.
 };
 
-// One coordinate of a march across the screen, in fixed point: a GPU is slow to turn floats into whole numbers.
+// This is one coordinate of a march across the screen.
+// It is in fixed point, since a GPU is slow to turn floats into whole numbers.
 template <class Real>
 class MarchAxis {
  public:
@@ -92,7 +93,7 @@ LP_HD ScreenTrace<Real> trace_screen(const GBufferView& gbuffer, const Ray<Real>
   for (uint32_t first = 1; any(static_cast<float>(first) <= steps); first += kStepsAtOnce) {
     const Real steps_left = steps - static_cast<float>(first);
     const Real reversed_z = first_z + z_per_step * static_cast<float>(first);
-    Bits<Real> behind = 0U;  // a bit for each step
+    Bits<Real> behind = 0U;  // Each step has a bit.
     LP_UNROLL
     for (uint32_t k = 0; k < kStepsAtOnce; ++k) {
       const Mask<Real> is_taken = static_cast<float>(k) <= steps_left;

@@ -1,4 +1,4 @@
-// The settings of the stages that methods share.
+// These are the settings of the stages that methods share.
 #pragma once
 
 #include "realtime/settings.h"

@@ -1,4 +1,4 @@
-// The world as a game's shadow rays see it: proxies in place of meshes, and some objects left out.
+// A game's shadow rays see a simpler world, with proxies in place of meshes and some objects left out.
 #pragma once
 
 #include <optional>
@@ -8,22 +8,22 @@
 namespace lightproof::internal {
 
 struct ShadowCasterRules {
-  bool uses_proxies = true;  // and leaves out the objects that are marked so
+  bool uses_proxies = true;  // This also leaves out the objects that are hidden from ray tracing.
   bool evaluates_masks = false;
-  bool far_field = false;  // keeps what is culled for its distance
+  bool far_field = false;  // The far field keeps objects that would be culled for their distance.
   float cull_distance_m = 300;
   float cull_angle_degrees = 1;
 };
 
 class ShadowCasters {
  public:
-  // Where the rules change nothing, it shares `opaque_pass`.
+  // Where the rules change nothing, the casters share `opaque_pass`.
   ShadowCasters(const DeviceScene& scene, const Accelerator& opaque_pass, const ShadowCasterRules& rules);
 
   void follow_pose();
   Tracer tracer() const;
 
-  // On the device, for each instance: whether it is too far or too small to be traced. Null if none is.
+  // Returns a flag on the device for each instance that is too far or too small to be traced, or null if none is.
   const uint8_t* culled() const { return any_culled_ ? culled_on_device_.data() : nullptr; }
 
  private:

@@ -1,4 +1,4 @@
-// Virtual shadow maps: each light has depth maps at every resolution, of which only the pages in use exist.
+// In virtual shadow maps, each light has depth maps at every resolution, but only the pages in use exist.
 #pragma once
 
 #include "core/random.h"
@@ -16,12 +16,12 @@ struct PageAddress {
   static constexpr int kFarthestPage = 1 << 17;
 
   int light = 0, face = 0;
-  int level = 0;  // a texel is 2^(level - 16) wide
+  int level = 0;  // A texel is 2^(level - 16) wide.
   Int2 page;
 
   LP_HD float texel_width() const { return exp2f(static_cast<float>(level - 16)); }
 
-  // Never 0. The coarsest pages come first in this order, so that a full pool drops the finest.
+  // The key is never 0. The coarsest pages sort first, so that a full pool drops the finest.
   LP_HD unsigned long long key() const {
     const auto field = [](int value, unsigned shift) { return static_cast<unsigned long long>(value) << shift; };
     return field(31 - level, 59) | field(light, 39) | field(face + 1, 36) | field(page.y + kFarthestPage, 18) |
@@ -40,13 +40,13 @@ struct PageAddress {
 
 struct ShadowMapsView {
   bool are_on = false;
-  bool is_marking = false;  // a look-up then only asks for its page
+  bool is_marking = false;  // While marking, a look-up only asks for its page.
 
-  // The pages that are asked for, in a hash table with open addressing. It is never let get more than half full.
+  // A hash table with open addressing holds the pages that are asked for. It is kept at most half full.
   unsigned long long* keys = nullptr;
-  int* places = nullptr;  // in the pool, for each key; kNone if there was no room
+  int* places = nullptr;  // Each key has a place in the pool, or kNone if there was no room.
   uint32_t slot_mask = 0;
-  unsigned long long* marked = nullptr;  // the same keys, as a list
+  unsigned long long* marked = nullptr;  // This lists the same keys without gaps.
   int* marked_count = nullptr;
   float* depths = nullptr;
 
@@ -55,14 +55,14 @@ struct ShadowMapsView {
     return mix_bits(static_cast<uint32_t>(key) + mix_bits(static_cast<uint32_t>(key >> 32U))) & slot_mask;
   }
 
-  // Where it is, or else where it would go.
+  // Returns the slot that holds the key, or else the slot where it would go.
   LP_HD uint32_t slot_of(unsigned long long key) const {
     uint32_t slot = first_slot(key);
     while (keys[slot] != key && keys[slot] != 0) slot = (slot + 1) & slot_mask;
     return slot;
   }
 
-  // Past the capacity it gives up, and the host starts again with a larger table.
+  // Past the table's capacity, marking gives up, and the host starts again with a larger table.
   LP_HD void mark(unsigned long long key) const {
     constexpr int kLongestSearch = 256;
     uint32_t slot = first_slot(key);

@@ -1,4 +1,4 @@
-// Visibility, 0 or 1 for each ray: a short screen trace, then a world ray, then a screen trace for what that lacks.
+// A shadow ray is a short screen trace, then a world ray, and then a screen trace for the objects that were culled.
 #pragma once
 
 #include "realtime/stages/one_light.h"
@@ -10,7 +10,7 @@ struct RayCounts {
   int screen = 0, world = 0, distant = 0;
 };
 
-// `kTogether` is as for a Tracer.
+// `kTogether` means the same as for a Tracer.
 template <bool kTogether, class Real>
 LP_HD Mask<Real> is_blocked(const DeferredView& frame, const Ray<Real>& ray, Mask<Real> active, RayCounts& counts) {
   constexpr float kThickness = 0.005f;
@@ -38,7 +38,7 @@ LP_HD Mask<Real> is_blocked(const DeferredView& frame, const Ray<Real>& ray, Mas
   return near.blocked || in_world || distant.blocked;
 }
 
-// From a surface to a point on a light.
+// Returns whether a surface sees a point on a light.
 template <bool kTogether, class Real>
 LP_HD Mask<Real> is_visible(const DeferredView& frame, const Surface<Real>& surface, const LightSample<Real>& target,
                             const Vec3<Real>& mounting, Mask<Real> active, RayCounts& counts) {
@@ -50,7 +50,7 @@ LP_HD Mask<Real> is_visible(const DeferredView& frame, const Surface<Real>& surf
   return active && !is_blocked<kTogether>(frame, ray, active, counts);
 }
 
-// Kernel, for each pixel.
+// This kernel keeps the reversed Z of each pixel that shows a culled object, for the distant screen traces.
 struct KeepCulledDepth : DeferredView {
   LP_HD void operator()(int index) const {
     const Int2 p = gbuffer.tiling.pixel(index);

@@ -1,14 +1,14 @@
-// The spatial filter, and the return from demodulated lighting to radiance.
+// This file runs the spatial filter, and turns demodulated lighting back into radiance.
 #pragma once
 
 #include "realtime/stages/temporal.h"
 
 namespace lightproof::internal {
 
-// MegaLights' blur of one lobe.
+// This is MegaLights' blur of one lobe.
 class LobeBlur {
  public:
-  // It acts only where the accumulated value is still unsure by more than 2%.
+  // The blur acts only where the accumulated value is still unsure by more than 2%.
   LP_HD LobeBlur(const Float4& centre, float frames) : sum_{centre.xyz, 1}, luma_(centre.xyz.x) {
     const float variance = centre.w - square(luma_);
     if (variance > square(0.02f * luma_) * frames) inverse_deviation_ = rsqrt(max(variance, 1e-36f));
@@ -29,7 +29,7 @@ class LobeBlur {
   float inverse_deviation_ = 0;
 };
 
-// A blur that keeps the total. Two pixels have the same weight in each other's sums, and what a tap is denied stays
+// This blur conserves the total. Two pixels have the same weight in each other's sums, and what a tap is denied stays
 // with the centre. So a dark pixel takes in just the light that a bright one gives up.
 class MutualBlur {
  public:
@@ -52,7 +52,7 @@ class MutualBlur {
   Float3 sum_;
 };
 
-// Kernel, for each pixel.
+// This kernel blurs each pixel's lighting, and multiplies the albedo back in.
 template <class Blur>
 struct FilterAndCompose : DeferredView {
   LP_HD void operator()(int index) const { lit[index] = radiance(index); }
@@ -88,7 +88,7 @@ struct FilterAndCompose : DeferredView {
       const int other = gbuffer.tiling.index(p);
       const Float4 other_normal = gbuffer.normal[other];
       if (other_normal.w == 0) continue;
-      // The 16th power of the normals' cosine for diffuse light, and the 64th for specular.
+      // The weight is the 16th power of the normals' cosine for diffuse light, and the 64th for specular.
       const float facing = square(square(square(square(saturate(dot(normal.xyz, other_normal.xyz))))));
       const float weight =
           strength * facing * plane_weight(position, normal, Float4(gbuffer.position[other]).xyz, 0.01f);
@@ -99,7 +99,7 @@ struct FilterAndCompose : DeferredView {
   }
 };
 
-// Kernel, for each pixel: the same, to a plane of luminance. See write_luminance().
+// This kernel does the same for each pixel, but writes a plane of luminance through write_luminance().
 struct ComposeLuminance {
   FilterAndCompose<LobeBlur> filter;
   const float* extra = nullptr;

@@ -1,4 +1,4 @@
-// The look-up tables of the real-time methods, on a device.
+// This file keeps the real-time methods' look-up tables on a device.
 #pragma once
 
 #include "core/random.h"
@@ -7,10 +7,10 @@
 
 namespace lightproof::internal {
 
-// One number in [0, 1) for each pixel, frame and purpose, well spread over neighbouring pixels and frames.
-//
-// Each run and purpose sees the table under a random shift, and white noise fills the bits below the table's. So any
-// one value is exactly uniform, and runs are independent.
+// Blue noise gives a number in [0, 1) for each pixel, frame and purpose, well spread over neighbouring pixels and
+// frames.
+// Each run and purpose sees the table under a random shift, and white noise fills the bits below the table's.
+// So any one value is exactly uniform, and runs are independent.
 struct BlueNoise {
   const uint16_t* ranks = nullptr;
   uint32_t seed = 0;

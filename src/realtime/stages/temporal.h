@@ -1,18 +1,18 @@
-// The temporal filter: reproject, clip to the neighbourhood, and blend.
+// The temporal filter reprojects the history, clips it to the neighbourhood, and blends in the new frame.
 #pragma once
 
 #include "realtime/stages/view.h"
 
 namespace lightproof::internal {
 
-// 0 up to a confidence of one half, and 1 from nine tenths.
+// Returns 0 up to a confidence of one half, and 1 from nine tenths.
 LP_HD float trust_from_confidence(float confidence) { return saturate((confidence - 0.5f) / 0.4f); }
 
 struct Neighbourhood {
   Float4 sum, sum_of_squares;
 };
 
-// Both lobes' sums, as flat arrays so that a core adds a whole texel at once.
+// Both lobes' sums are flat arrays, so that a CPU core adds a whole texel at once.
 class TexelSums {
  public:
   LP_HD void add(DemodulatedTexel texel) {
@@ -34,7 +34,7 @@ class TexelSums {
   Floats sum_{}, sum_of_squares_{};
 };
 
-// Kernel, for each pixel. With the filter off it keeps no history, but still feeds the spatial filter.
+// This kernel blends each pixel with its history. With the filter off, it only feeds the spatial filter.
 struct AccumulateFrames : DeferredView {
   static constexpr int kResidentBlocks = 9;
 
@@ -76,7 +76,7 @@ struct AccumulateFrames : DeferredView {
     state[index] = next;
   }
 
-  // Bilinear, over those of the four pixels that showed the same surface.
+  // Interpolates the history bilinearly, over those of the four pixels that showed the same surface.
   LP_HD History reproject(int index, Int2 pixel) const {
     if (gbuffer.motion == nullptr) return {previous[index], previous_state[index]};
     const Float2 then = gbuffer.previous_position(index, pixel);

@@ -1,4 +1,4 @@
-// What the kernels of every method see of a frame. A method adds its own to this.
+// This file declares what every method's kernels see of a frame. Each method extends the view with its own data.
 #pragma once
 
 #include "realtime/gbuffer_view.h"
@@ -11,16 +11,16 @@
 
 namespace lightproof::internal {
 
-// Lighting over albedo, in YCoCg.
+// This texel holds lighting divided by albedo, in YCoCg.
 struct DemodulatedTexel {
-  Float4 diffuse;   // from shading, w is 1 where there is a surface; in history, the mean square of Y
-  Float4 specular;  // from shading, w is the confidence; in history, the mean square of Y
+  Float4 diffuse;   // After shading, w is 1 where there is a surface. In the history, w is the mean square of Y.
+  Float4 specular;  // After shading, w is the confidence. In the history, w is the mean square of Y.
 };
 
 struct alignas(16) HistoryState {
   float diffuse_frames = 0, specular_frames = 0;
-  float confidence = 0;         // of this frame's samples
-  float lagged_confidence = 0;  // of last frame's, which is what the filters go by
+  float confidence = 0;         // This confidence comes from this frame's samples.
+  float lagged_confidence = 0;  // The filters go by this confidence, which comes from last frame's samples.
 };
 
 enum class Noise : uint8_t {
@@ -45,7 +45,7 @@ struct WorkCounters {
       volume_rays;
 };
 
-// 1 on a surface's own plane, falling to 0 at `tolerance` times its depth from it.
+// Returns 1 on a surface's own plane, and falls to 0 at a distance of `tolerance` times the surface's depth.
 LP_HD float plane_weight(const Float3& position, const Float4& normal_and_depth, const Float3& other, float tolerance) {
   return saturate(1 - abs(dot(other - position, normal_and_depth.xyz)) / (tolerance * normal_and_depth.w));
 }
@@ -55,7 +55,8 @@ struct DeferredView {
   SceneView scene;
   GBufferView gbuffer;
   Tracer shadow_casters;
-  float* culled_reversed_z = nullptr;  // in rows, of the objects that those lack; null if they lack none
+  // This holds, in rows, the reversed Z of the objects culled from the shadow casters. It is null if there are none.
+  float* culled_reversed_z = nullptr;
   ShadowMapsView maps;
   const LtcEntry* ltc = nullptr;
   BlueNoise noise;
@@ -63,14 +64,14 @@ struct DeferredView {
   bool has_history = false;
 
   DemodulatedTexel* shaded = nullptr;
-  DemodulatedTexel* previous = nullptr;  // free for other uses once the frame is filtered
+  DemodulatedTexel* previous = nullptr;  // This buffer is free for other uses once the frame is filtered.
   const HistoryState* previous_state = nullptr;
   DemodulatedTexel* accumulated = nullptr;
   HistoryState* state = nullptr;
   LitTexel* lit = nullptr;
-  WorkCounters* counters = nullptr;  // null in frames that are not counted
+  WorkCounters* counters = nullptr;  // This is null in frames that are not counted.
   LightTallyView tally;
-  float* unsampled = nullptr;  // for a replay: in rows, the luminance from the lights that are shaded in full
+  float* unsampled = nullptr;  // For a replay, this receives the luminance from the unsampled lights, in rows.
 
   LP_HD bool uses_map(const Light& light) const { return maps.are_on && shared.gives_a_map_to(light); }
   LP_HD uint32_t seed_at(int item) const { return hash(noise.seed, item, noise.frame); }
@@ -82,7 +83,7 @@ struct DeferredView {
                      {to_ycocg(lighting.specular / albedo.specular), 0}};
   }
 
-  // What the filters divide lighting by, so that they do not blur textures.
+  // Returns the albedos that the filters divide lighting by, so that they do not blur textures.
   template <class Real>
   static LP_HD Lobes<Real> albedos(const Surface<Real>& s, const LtcLobe<Real>& lobe) {
     const Vec3<Real> floor(0.01f);

@@ -1,4 +1,4 @@
-// A set of lights that are shaded in full: all of a frame's, or those that MegaLights leaves out.
+// This file shades a set of lights in full: all of a frame's, or those that MegaLights does not sample.
 #pragma once
 
 #include "realtime/stages/clustered/shade.h"
@@ -15,9 +15,9 @@ class ClusteredLights {
   ClusteredLights(const DeviceScene& scene, const DeferredView& frame, ShadowMaps* maps, const LightGridShape& shape,
                   const std::function<bool(const Light&)>& has, int tests_of_area_light);
 
-  // To the frame's `lit`, after any denoising.
+  // Adds the lights to the frame's `lit`. Call it after any denoising.
   void add_to_frame(const FrameInputs& inputs, const char* stage, StageTimer& timer);
-  // The last step of that alone, into a copy of the frame.
+  // Runs only the shading step of add_to_frame(), into a copy of the frame.
   void shade(const DeferredView& frame) const;
   const LightGrid& grid() const { return grid_; }
 

@@ -1,4 +1,4 @@
-// Clustered deferred shading (Olsson et al. 2012): each pixel shades and shadows every light in its cell.
+// In clustered deferred shading (Olsson et al. 2012), each pixel shades and shadows every light in its cell.
 #pragma once
 
 #include "realtime/stages/cell_cursor.h"
@@ -42,7 +42,7 @@ struct ClusteredView : DeferredView {
   }
 };
 
-// Kernel, for each pixel: the lights that have traced shadows, or none.
+// This kernel shades each pixel with the lights that have traced shadows, or no shadows.
 struct ShadeWithRays : ClusteredView {
   static constexpr int kResidentBlocks = 4;
 
@@ -119,7 +119,7 @@ struct ShadeWithRays : ClusteredView {
   }
 };
 
-// Kernel, for each pixel: the pages that ShadeWithMaps will read.
+// This kernel marks the pages that ShadeWithMaps will read for each pixel.
 struct MarkPages : ClusteredView {
   LP_HD void operator()(int index) const {
     if (!gbuffer.has_surface(index)) return;
@@ -130,7 +130,7 @@ struct MarkPages : ClusteredView {
   }
 };
 
-// Kernel, for each pixel.
+// This kernel shades each pixel with the lights that have shadow maps.
 struct ShadeWithMaps : ClusteredView {
   LP_HD void operator()(int index) const {
     if (!gbuffer.has_surface(index)) return;

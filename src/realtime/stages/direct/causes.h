@@ -1,4 +1,4 @@
-// The approximations of the shared stages, as a ledger names them, and what to try against each.
+// This file names the shared stages' approximations for the ledger, and says what to try against each.
 #pragma once
 
 #include <algorithm>
@@ -15,12 +15,12 @@ bool any_light(const Scene& scene, Test test) {
 // `wanted_capacity_per_cell` is what the light grid needs to drop no light.
 std::vector<Cause> light_causes(const Configuration& settings, const Scene& scene, double wanted_capacity_per_cell);
 
-// Shadow rays; then shadow maps, fog and translucency, each only if the scene has it.
+// Adds the cause for shadow rays, and those for shadow maps, fog and translucency if the scene has them.
 void add_shadow_and_volume_causes(const Configuration& settings, const Scene& scene, std::vector<Cause>& causes);
 
 void add_filter_causes(const Configuration& settings, std::vector<Cause>& causes);
 
-// For a method that is held to the path tracer, which sees glass as it is.
+// Returns the cause for a method that is compared with the path tracer, which sees glass as it is.
 Cause see_through_cause(const Scene& scene);
 
 }  // namespace lightproof::internal

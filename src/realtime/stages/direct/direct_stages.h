@@ -1,4 +1,4 @@
-// The stages that every method for direct light has: shadow casters, shadow maps, fog and translucency.
+// Every method for direct lighting shares these stages: shadow casters, shadow maps, fog and translucency.
 #pragma once
 
 #include "realtime/method.h"
@@ -10,19 +10,19 @@
 
 namespace lightproof::internal {
 
-// What a method for direct light needs besides: a game's lights, shadows, fog and translucency.
+// This class adds a game's lights, shadows, fog and translucency to FrameStages.
 class DirectStages {
  public:
   DirectStages(const MethodInputs& inputs, DeferredView& frame);
 
   void begin_frame(const FrameInputs& inputs, StageTimer& timer);
-  // Once the opaque surfaces are lit, if the frame is shown.
+  // Adds the fog and translucent layers. If the frame is shown, its opaque surfaces must already be lit.
   void end_frame(const FrameInputs& inputs, StageTimer& timer);
   MethodCosts costs() const;
 
-  // Null if no light has one.
+  // Returns null if no light has a shadow map.
   ShadowMaps* shadow_maps() { return maps_ ? &*maps_ : nullptr; }
-  // What the light grid's pool needs, if a grid of the method's own needs `wanted_per_cell`.
+  // Returns the capacity that the light grids need, given that the method's own grid needs `wanted_per_cell`.
   double wanted_capacity_per_cell(double wanted_per_cell) const;
 
  private:

@@ -1,4 +1,4 @@
-// Filling the pages of virtual shadow maps.
+// These kernels fill the pages of virtual shadow maps.
 #pragma once
 
 #include "core/tiling.h"
@@ -12,7 +12,7 @@ struct PlacedPage {
   int place = kNone;
 };
 
-// Kernel, for each page that was marked.
+// This kernel enters each marked page's place into the hash table.
 struct MapPages {
   ShadowMapsView maps;
   const PlacedPage* pages = nullptr;
@@ -20,7 +20,8 @@ struct MapPages {
   LP_HD void operator()(int item) const { maps.places[maps.slot_of(pages[item].key)] = pages[item].place; }
 };
 
-// Kernel, for each texel of each page to draw. A ray through a texel's middle finds the depth that a rasteriser would.
+// This kernel finds the depth at each texel of each page to draw. A ray through a texel's middle finds the depth that a
+// rasteriser would.
 struct DrawPages {
   ShadowMapsView maps;
   Tracer casters;

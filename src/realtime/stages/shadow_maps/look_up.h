@@ -1,11 +1,11 @@
-// Testing a point on a light against that light's shadow map.
+// This file tests a point on a light against that light's shadow map.
 #pragma once
 
 #include "realtime/stages/one_light.h"
 
 namespace lightproof::internal {
 
-// A point as a light's maps see it.
+// This is a point in the coordinates of a light's shadow maps.
 struct MapPoint {
   int face = PageAddress::kParallelFace;
   Float2 place;
@@ -27,7 +27,7 @@ struct MapPoint {
   }
 };
 
-// Reads one light's maps at one level. Steps of a walk are mostly on one page, so it remembers the last.
+// This class reads one light's maps at one level. A walk mostly stays on one page, so the reader remembers the last.
 class MapReader {
  public:
   LP_HD MapReader(const ShadowMapsView& maps, int light, int level)
@@ -35,7 +35,7 @@ class MapReader {
 
   LP_HD float texel_width() const { return 1 / per_texel_; }
 
-  // Infinite where there is no page.
+  // Returns infinity where there is no page.
   LP_HD float depth_at(const MapPoint& point) {
     constexpr float kEdge = (PageAddress::kFarthestPage - 1) * kPageSide;
     const auto whole = [&](float x) { return static_cast<int>(floor(clamp(x * per_texel_, -kEdge, kEdge))); };
@@ -64,7 +64,7 @@ class MapReader {
   int place_ = kNone;
 };
 
-// The level whose texels are nearest in size to a pixel there. A cube's face has from 64 to 16,384 texels a side.
+// Returns the level whose texels best match a pixel at the point. A cube's face has from 64 to 16,384 texels a side.
 LP_HD int map_level(const DeferredView& frame, const Light& light, const Float3& point, float distance_m) {
   const Camera& camera = frame.gbuffer.camera;
   const float pixel_m = camera.pixel_width_at(max(camera.to_view(point).z, 1e-6f));
@@ -82,7 +82,7 @@ LP_OUTLINE_ON_CPU bool is_lit_by_map(const DeferredView& frame, int index, const
   const bool is_distant = light.shape == LightShape::kDirectional;
   const float reach = is_distant ? 1 : max(length(surface.position - light.position), 1e-6f);
   MapReader map(frame.maps, index, map_level(frame, light, surface.position, reach));
-  // A texel holds the depth at its middle, so a surface would shade itself without this.
+  // A texel holds the depth at its middle, so a surface would shadow itself without this offset.
   const Float3 origin = surface.ray_along(target.direction, 1.5f * map.texel_width() * reach).origin;
   const float length_m = is_distant ? 1.5f * length(surface.position - frame.gbuffer.camera.position)
                                     : 0.75f * min(target.distance_m, reach);
@@ -102,7 +102,7 @@ LP_OUTLINE_ON_CPU bool is_lit_by_map(const DeferredView& frame, int index, const
     const MapPoint point(light, tap);
     const float end_depth_m = is_distant ? dot(point_at(0), light.direction) : length(point_at(0) - light.position);
     const float caster_m = map.depth_at(point);
-    // A sloping caster may be beyond one stretch at its look-up, and before the next at that one's.
+    // A sloping caster may lie beyond one stretch at its look-up, and in front of the next stretch at the next one.
     const bool was_stepped_over =
         last_caster_m > start_depth_m && last_caster_m - caster_m < end_depth_m - start_depth_m;
     if (caster_m < end_depth_m - 1e-5f * abs(end_depth_m) &&

@@ -1,4 +1,4 @@
-// Owns the pool of shadow map pages, and keeps each until something moves or its room is needed.
+// This class owns the pool of shadow map pages. It keeps each page until something moves or its room is needed.
 #pragma once
 
 #include <unordered_map>
@@ -10,7 +10,7 @@ namespace lightproof::internal {
 
 class ShadowMaps {
  public:
-  // It keeps `frame.maps` up to date.
+  // The object keeps `frame.maps` up to date.
   ShadowMaps(const DeviceScene& scene, const Accelerator& casters, DeferredView& frame);
 
   void begin_frame(const FrameInputs& inputs);

@@ -1,4 +1,4 @@
-// Putting the fog and the translucent layers in front of the opaque surfaces.
+// This file puts the fog and the translucent layers in front of the opaque surfaces.
 #pragma once
 
 #include "realtime/stages/shadow_rays.h"
@@ -6,7 +6,8 @@
 
 namespace lightproof::internal {
 
-// Kernel, for each pixel. Without `kMayShade`, all light comes from the froxels, and it needs far fewer registers.
+// This kernel composites the fog and translucent layers over each pixel. Without `kMayShade`, all light comes from the
+// froxels, and the kernel needs far fewer registers.
 template <bool kMayShade>
 struct CompositeMedia : VolumeView {
   LP_HD void operator()(int index) const {
@@ -30,7 +31,7 @@ struct CompositeMedia : VolumeView {
     lit[index] = {{sum.diffuse + lit[index].diffuse.xyz * through}, {sum.specular + lit[index].specular.xyz * through}};
   }
 
-  // Between voxels' middles.
+  // Interpolates trilinearly between the voxels' centres.
   template <class Texel>
   LP_HD Texel interpolate(const Texel* voxels, Float3 place) const {
     place = place - Float3(0.5f);
@@ -64,7 +65,7 @@ struct CompositeMedia : VolumeView {
     return cell_at(gbuffer.tiling.tile_at(index / kTilePixels), gbuffer.camera.to_view(point).z);
   }
 
-  // At one point, drawn in proportion to the light that reaches the camera from there.
+  // Estimates the in-scattered light at one point, drawn in proportion to the transmittance to the camera.
   LP_HD Rgb shade_air(int index, const Ray<float>& ray, float start_m, float end_m, uint32_t seed) const {
     const Fog& medium = media.fog;
     const float share = medium.stopped(0, end_m - start_m) * to_unit(hash(seed, Noise::kSelection));

@@ -1,4 +1,4 @@
-// Lighting the froxels: a few traced lights for each block, shading for each voxel, and a sum along each column.
+// These kernels light the froxels: they trace a few lights for each block, shade each voxel, and sum each column.
 #pragma once
 
 #include "realtime/stages/volume/view.h"
@@ -6,7 +6,8 @@
 
 namespace lightproof::internal {
 
-// A light as if it were a point, kept from peaking within `blur_m` of its centre. It has no pattern yet.
+// Returns a light's falloff as if it were a point, but without a peak within `blur_m` of its centre. The light's
+// pattern is not applied yet.
 LP_HD float falloff_in_air(const Light& light, const LightOffset<float>& offset, float blur_m) {
   const float facing = light.shape == LightShape::kRect ? -dot(offset.direction, light.direction) : 1;
   const float softening =
@@ -14,7 +15,7 @@ LP_HD float falloff_in_air(const Light& light, const LightOffset<float>& offset,
   return facing * attenuation(light, offset) / (offset.distance_squared + softening);
 }
 
-// Weighted reservoir sampling, as for surfaces. Each slot's weight is then what it is to be scaled by.
+// Chooses lights by weighted reservoir sampling, as for surfaces. Each slot's weight is the factor to scale it by.
 LP_HD std::array<VolumeSample, kMostVolumeSamples> choose_lights(const VolumeView& view, GridCell cell,
                                                                  const Float3& point, float blur_m, uint32_t seed) {
   std::array<VolumeSample, kMostVolumeSamples> slots;
@@ -52,13 +53,13 @@ LP_HD void sample_and_trace(const VolumeView& view, int item, GridCell cell, con
     const bool is_traced = light.casts_shadows && ray.t_max > 0;
     rays += is_traced ? 1 : 0;
     if (max_component(sample.weight) > 0 && !view.shadow_casters.occluded(ray, is_traced)) visit(k, slots[0], sample);
-    // Shifting them down, rather than indexing, keeps the slots in registers.
+    // Shifting the slots down, rather than indexing them, keeps them in registers.
     slots = {slots[1], slots[2], slots[3], {}};
   }
   if (view.counters != nullptr) view.counters->volume_rays.add(item, rays);
 }
 
-// Kernel, for each column: how many of its slices any pixel near it can see.
+// This kernel finds, for each column, how many of its slices any pixel near it can see.
 struct MeasureColumns : VolumeView {
   LP_HD void operator()(int column) const {
     const Int2 tile = gbuffer.tiling.tile_at(column);
@@ -74,7 +75,7 @@ struct FroxelKernel : VolumeView {
   LP_HD float blur_at(float slice) const { return 0.25f * (shape.depth_m(slice + 1) - shape.depth_m(slice)); }
 };
 
-// Kernel, for each block.
+// This kernel chooses and traces the lights for each block of voxels.
 struct SampleVolume : FroxelKernel {
   static constexpr int kResidentBlocks = 6;
 
@@ -94,7 +95,7 @@ struct SampleVolume : FroxelKernel {
   }
 };
 
-// Kernel, for each voxel.
+// This kernel shades each voxel, and blends the result with its history.
 struct ShadeVolume : FroxelKernel {
   LP_HD void operator()(int index) const {
     const Int3 voxel = shape.voxel(index);
@@ -145,7 +146,7 @@ struct ShadeVolume : FroxelKernel {
   }
 };
 
-// Kernel, for each column.
+// This kernel sums the scattered light along each column, from the camera outwards.
 struct IntegrateFog : VolumeView {
   LP_HD void operator()(int column) const {
     const Int2 tile = gbuffer.tiling.tile_at(column);

@@ -1,4 +1,4 @@
-// The froxel volume: a column for each 8x8 tile, cut into slices that deepen with distance.
+// The froxel volume has a column for each 8x8 tile, cut into slices that deepen with distance.
 #pragma once
 
 #include "realtime/stages/light_grid_view.h"
@@ -48,23 +48,23 @@ struct FroxelShape {
   }
 };
 
-// A light that was found visible, and what it stands for.
+// A sample is a light that was found visible, with the factor to scale it by.
 struct alignas(8) VolumeSample {
   int light = kNone;
   float weight = 0;
 };
 
-// The first two bands of spherical harmonics, with one direction for all colours.
+// The light on translucent layers is kept as two bands of spherical harmonics, with one direction for all colours.
 struct LayerLight {
-  Float4 illuminance;  // summed over lights, each on a plane that faces it
-  Float4 direction;    // towards them, each weighted by its luminance
+  Float4 illuminance;  // This is summed over lights, each on a plane that faces it.
+  Float4 direction;    // This sums the directions to the lights, weighted by luminance.
 
   friend LP_HD LayerLight operator+(const LayerLight& a, const LayerLight& b) {
     return {a.illuminance + b.illuminance, a.direction + b.direction};
   }
   friend LP_HD LayerLight operator*(const LayerLight& a, float s) { return {a.illuminance * s, a.direction * s}; }
 
-  // A clamped cosine is 1/4 + cos/2 in those bands.
+  // A clamped cosine is 1/4 + cos/2 in the first two bands.
   LP_HD Rgb on(const Float3& normal) const {
     return illuminance.xyz *
            max(0.25f + 0.5f * dot(normal, direction.xyz) / max(luminance(illuminance.xyz), kTiny), 0.0f);
@@ -78,13 +78,14 @@ struct VolumeView : DeferredView {
   IndexList directional;
   FroxelShape shape;
   Camera previous_camera;
-  bool has_fog = false, has_layer_light = false;  // in the froxels
+  bool has_fog = false, has_layer_light = false;  // These flags say what the froxels hold.
 
-  int* slices_in_use = nullptr;  // for each column
+  int* slices_in_use = nullptr;  // Each column has a count.
   VolumeSample* samples = nullptr;
-  Float4* fog = nullptr;  // the light that it scatters towards the camera, and the frames of history in that
+  // xyz is the light that a voxel scatters towards the camera, and w is the length of its history in frames.
+  Float4* fog = nullptr;
   const Float4* previous_fog = nullptr;
-  Float4* integrated = nullptr;  // from the camera to each voxel's far side
+  Float4* integrated = nullptr;  // The light is summed from the camera to each voxel's far side.
   LayerLight* layer_light = nullptr;
   const LayerLight* previous_layer_light = nullptr;
 

@@ -1,4 +1,4 @@
-// Fog and translucency, lit through one froxel volume.
+// Fog and translucent layers are lit through one froxel volume.
 #pragma once
 
 #include "realtime/method.h"
@@ -9,19 +9,19 @@
 namespace lightproof::internal {
 
 SettingTable volume_settings();
-// None for a scene without fog or translucency.
+// Adds no causes for a scene without fog or translucency.
 void add_volume_causes(const Configuration& settings, const Scene& scene, std::vector<Cause>& causes);
 
 class LightVolumes {
  public:
-  // `frame` must outlive it.
+  // `frame` must outlive this object.
   LightVolumes(const MethodInputs& inputs, const DeferredView& frame);
 
-  // How fast fog dims light on its way from a source, which is not at all in an engine.
+  // Returns how fast fog dims light on its way from a source. In an engine it does not dim it at all.
   float dimming_per_m() const { return view_.settings.dims_lights != 0 ? scene_->scene().fog.extinction_per_m : 0; }
   const LightGrid& grid() const { return grid_; }
 
-  // If the frame is shown, it then puts the fog and the layers in front of its `lit`.
+  // Updates the froxels. If the frame is shown, it then puts the fog and translucent layers in front of its `lit`.
   void render(const FrameInputs& inputs, StageTimer& timer);
 
  private:
