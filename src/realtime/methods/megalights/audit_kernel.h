@@ -1,9 +1,9 @@
-// Which lights take a pixel's samples, and which cause its noise.
+// The audit finds which lights take a pixel's samples, and which cause its noise.
 //
 // A sample picks light l with probability p, finds it visible with probability v, and is then worth g. Its mean is
-// M1 = sum p v g, its mean square M2 = sum p v g^2, and it is blocked with probability h = sum p (1 - v). Its variance
-// splits exactly into p (1 - v) M2, which would go if the blocked rays to l were never drawn, and what is left among
-// the visible ones: p v (g (1 - h) - M1)^2 / (1 - h).
+// M1 = sum p v g, its mean square M2 = sum p v g^2, and it is blocked with probability h = sum p (1 - v).
+// Its variance splits exactly into p (1 - v) M2, which would go if the blocked rays to l were never drawn, and
+// what is left among the visible ones: p v (g (1 - h) - M1)^2 / (1 - h).
 #pragma once
 
 #include "realtime/methods/megalights/replay_kernels.h"
@@ -12,14 +12,14 @@ namespace lightproof::internal::megalights {
 
 enum AuditColumn : uint8_t { kWeighed, kPicked, kBlocked, kNoise, kLogDistance, kAuditColumns };
 
-// Kernel, for one pixel of each 2x2.
+// This kernel shares out samples and noise among the lights, at one pixel of each 2x2 block.
 struct AuditLights : FrameView {
   static constexpr int kResidentBlocks = 3;
   static constexpr int kRaysToAreaLight = 4;
   static constexpr float kNoticeableShare = 0.02f;
 
-  const float* variance = nullptr;  // for each 2x2, relative to the image's mean
-  TallyView audit;                  // for each light
+  const float* variance = nullptr;  // Each 2x2 block's variance is relative to the image's mean.
+  TallyView audit;                  // Each light has a row of AuditColumn sums.
   float* useful_reach_m = nullptr;
 
   template <class Real>
@@ -33,7 +33,8 @@ struct AuditLights : FrameView {
         *this, [&](int lane) { return 4 * (first + lane) + static_cast<int>(hash(noise.seed, first + lane) % 4); });
     const Bsdf<Real> bsdf(pixels.surface);
     Moments<Real> sums;
-    // The weights' total comes first, then the moments, and then each light's part. The last two trace the same rays.
+    // The first round sums the weights, the second the moments, and the third finds each light's part. The last two
+    // trace the same rays.
     for (int round = 0; round < 3; ++round) {
       const auto visit = [&](int light, Real weight, const Weighing<Real>& weighing) {
         if (round == 0) sums.total_weight += weight;
@@ -74,7 +75,7 @@ struct AuditLights : FrameView {
     const auto [p, v, g, exposed] = terms;
     const Real clear = max(1.0f - sums.blocked, 1e-6f);
     const Real part = p * (1.0f - v) * sums.mean_square + p * v * square(g * clear - sums.mean) / clear;
-    // The floor leaves a pixel with next to no variance of its own out of it, whatever its filters brought in.
+    // The floor keeps a pixel with almost no variance of its own from blaming its lights for the filters' noise.
     const Real whole = max(sums.mean_square - square(sums.mean), max(1e-4f * sums.mean_square, kTiny));
     const Real distance_m = LightOffset<Real>(scene.lights[light], surface.position).distance_m;
     const auto add = [&](AuditColumn column, Real value) {

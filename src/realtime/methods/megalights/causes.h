@@ -1,4 +1,4 @@
-// MegaLights' approximations, as a ledger names them, and what to try against each.
+// This file names MegaLights' approximations for the ledger, and says what to try against each.
 #pragma once
 
 #include "realtime/method.h"
@@ -6,7 +6,7 @@
 
 namespace lightproof::internal::megalights {
 
-// In a scene with no shadow maps, fog or translucency.
+// These indices hold in a scene with no shadow maps, fog or translucency.
 enum CauseIndex : uint8_t {
   kLightModel,
   kGridOverflow,

@@ -1,4 +1,4 @@
-// Tile classification: the most demanding pixel of a tile decides which kernels it runs.
+// This file classifies tiles: the most demanding pixel of a tile decides which kernels the tile runs.
 #pragma once
 
 #include "realtime/methods/megalights/frame.h"
@@ -35,7 +35,7 @@ LP_HD int classify_tile(const FrameView& frame, int tile) {
   return (layered ? kRectLevels : 0) + rect_level;
 }
 
-// Kernel, for each tile.
+// This kernel appends each tile to its class's list.
 struct ClassifyTiles : FrameView {
   LP_HD void operator()(int tile) const {
     const int tile_class = classify_tile(*this, tile);

@@ -1,4 +1,4 @@
-// What each stage did at each pixel, in the last frame.
+// The debug views show what each stage did at each pixel, in the last frame.
 #pragma once
 
 #include "realtime/methods/megalights/classify.h"
@@ -16,9 +16,9 @@ enum DebugPlane : uint8_t {
   kDebugPlaneCount,
 };
 
-// Kernel, for each pixel.
+// This kernel writes each pixel's value in every debug plane.
 struct WriteDebugViews : FrameView {
-  float* planes = nullptr;  // each in rows
+  float* planes = nullptr;  // Each plane is in rows.
 
   LP_HD void operator()(int index) const {
     const Int2 p = gbuffer.tiling.pixel(index);
@@ -41,8 +41,8 @@ struct WriteDebugViews : FrameView {
     }
   }
 
-  // How much farther than the real surface a camera ray meets the shadow casters, over the farther of the two:
-  // 1 where a caster is missing, and below 0 where a proxy bulges out.
+  // Returns how far beyond the real surface a camera ray meets the shadow casters, relative to the farther of the two.
+  // The result is 1 where a caster is missing, and below 0 where a proxy bulges out.
   LP_HD float caster_mismatch(int index, Int2 p) const {
     const Ray<float> ray = gbuffer.camera.ray(pixel_centre(p));
     const Hit hit = shadow_casters.intersect(ray);

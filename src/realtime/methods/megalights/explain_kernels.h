@@ -1,4 +1,4 @@
-// Goes through light selection again at one pixel of the last frame, and notes how far each light got.
+// These kernels repeat light selection at one pixel of the last frame, and note how far each light got.
 #pragma once
 
 #include "realtime/methods/megalights/select.h"
@@ -7,28 +7,28 @@
 
 namespace lightproof::internal::megalights {
 
-// These are for a light that reaches the pixel. The last is the only one that can be picked.
+// A light that reaches the pixel meets one of these fates. Only a candidate can be picked.
 enum class Fate : uint8_t { kGridOverflow, kEarlyCull, kMinSampleWeight, kUnsampled, kCandidate };
 
 struct ExplainedLight {
   Reach reach = Reach::kOff;
   Fate fate = Fate::kGridOverflow;
-  float weight = 0;      // after guiding
-  float unshadowed = 0;  // the luminance at the pixel itself
+  float weight = 0;      // The weight includes history guiding.
+  float unshadowed = 0;  // This is the luminance at the pixel itself.
 };
 
 struct ExplainedPixel {
-  int block = kNone;  // whose samples the pixel took
+  int block = kNone;  // The pixel took this block's samples.
   Int2 sampled_at;
 };
 
 struct ExplainJob : FrameView {
-  Int2 pixel;  // it must show a surface
+  Int2 pixel;  // The pixel must show a surface.
   ExplainedPixel* summary = nullptr;
   ExplainedLight* lights = nullptr;
 };
 
-// Kernel, for one item. The selection stage's own loop gives the weights.
+// This kernel runs once, and records the weights that the selection stage's own loop gives.
 struct ExplainSelection : ExplainJob {
   LP_HD void operator()(int /*item*/) const {
     *summary = {borrow_block(*this, gbuffer.tiling.index(pixel), pixel), pixel};
@@ -46,8 +46,8 @@ struct ExplainSelection : ExplainJob {
   }
 };
 
-// Kernel, for each light, after ExplainSelection. A light that selection never met has overflowed the grid, unless this
-// finds an earlier reason.
+// This kernel settles each light's fate, after ExplainSelection. A light that selection never met has overflowed the
+// grid, unless the kernel finds an earlier reason.
 struct ExplainLights : ExplainJob {
   LP_HD void operator()(int index) const {
     const Light& light = scene.lights[index];

@@ -1,4 +1,4 @@
-// The ways to look into the last frame that MegaLights rendered.
+// This file holds the ways to inspect the last frame that the MegaLights model rendered.
 #include <fmt/format.h>
 
 #include <numeric>
@@ -37,7 +37,7 @@ std::string describe_picks(const Settings& settings, std::span<const Sample> sam
 
 std::vector<DebugView> MegaLights::add_debug_views(Image& image) const {
   const Device& device = scene_->device();
-  // These are in the order of DebugPlane.
+  // The views are in the order of DebugPlane.
   std::vector<DebugView> views{{.name = "tile_class", .highest = kEmptyClass},
                                {"lights_per_cell"},
                                {"lights_weighted"},

@@ -1,4 +1,4 @@
-// What a tile remembers of last frame's shadow rays.
+// This file defines what a tile remembers of last frame's shadow rays.
 #pragma once
 
 #include <array>
@@ -8,8 +8,8 @@
 
 namespace lightproof::internal::megalights {
 
-// A 128-bit Bloom filter with one bit in each half. It may hold a light that was never put in; that costs samples,
-// but causes no bias.
+// The set is a 128-bit Bloom filter that sets one bit in each half. It may hold a light that was never put in; that
+// costs samples, but causes no bias.
 template <class Real>
 struct alignas(alignof(Real) < 16 ? 16 : alignof(Real)) LightSet {
   std::array<Bits<Real>, 4> words{};
@@ -35,7 +35,7 @@ struct alignas(alignof(Real) < 16 ? 16 : alignof(Real)) LightSet {
 
 struct TileHistory {
   LightSet<float> visible, occluded;
-  LightSet<float> visible_quadrants;  // keyed by quadrant_key()
+  LightSet<float> visible_quadrants;  // The keys come from quadrant_key().
 
   LP_HD bool is_penumbra(int light) const { return visible.holds(light) && occluded.holds(light); }
 };

@@ -1,4 +1,4 @@
-// An independent model of Unreal's MegaLights: the buffers, and the order of the stages.
+// This is an independent model of Unreal's MegaLights. The class owns the buffers, and orders the stages.
 #pragma once
 
 #include "realtime/methods/megalights/replay.h"
@@ -23,7 +23,7 @@ class MegaLights final : public RealtimeMethod {
   std::vector<LightUse> audit_lights(std::span<const float> variance) const override;
   FrameReplay* allow_replays(double typical_luminance) override;
 
-  // The buffers as the last frame left them.
+  // Returns the buffers as the last frame left them.
   const FrameView& frame() const { return frame_; }
 
  private:

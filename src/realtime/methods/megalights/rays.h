@@ -1,11 +1,11 @@
-// From reservoir slots to rays: the point on each light, and the merging of slots that can share a ray.
+// This file turns reservoir slots into rays: it picks the point on each light, and merges slots that can share a ray.
 #pragma once
 
 #include "realtime/methods/megalights/weigh.h"
 
 namespace lightproof::internal::megalights {
 
-// Moves `u` into a quadrant chosen by what was visible there, and gives the weight that makes up for the choice.
+// Moves `u` into a quadrant chosen by what was visible there, and returns the weight that makes up for the choice.
 LP_HD float guide_to_quadrant(const TileHistory& history, int light, float hidden_weight, Float2& u) {
   std::array<float, 4> weights{};
   LP_UNROLL
@@ -20,7 +20,7 @@ LP_HD float guide_to_quadrant(const TileHistory& history, int light, float hidde
   return total / (4 * max(low_u ? first : second, 1e-6f));
 }
 
-// Builds one sampled pixel's list of rays.
+// This class builds one sampled pixel's list of rays.
 class RayList {
  public:
   RayList() = default;

@@ -9,7 +9,7 @@
 namespace lightproof::internal::megalights {
 namespace {
 
-// The frame before its filters is the step of the last cause that is on, so that one needs no replay.
+// Returns the step of the last cause that is on. The unfiltered frame is that step, so it needs no replay.
 int frames_own_step(const std::vector<Cause>& causes) {
   int step = kShadowMethod;
   while (step > kLightSelection && !causes[step].is_on) --step;
@@ -47,7 +47,7 @@ void Replay::visit_steps(const std::vector<Cause>& causes, std::span<const doubl
   // At full resolution these are the largest buffers of a study, so they make way for whatever comes next.
   samples_ = {};
 
-  // The filters change nothing before them, so the rest is there in the frame's own buffers.
+  // The filters change no earlier stage, so the frame's own buffers hold the remaining steps.
   visit({frames_own_step(causes), luminance_of(frame, frame.shaded, unsampled_.data()), by_light});
   if (causes[kTemporalFilter].is_on)
     visit({kTemporalFilter, luminance_of(frame, frame.accumulated, unsampled_.data())});
@@ -107,7 +107,7 @@ void Replay::visit_sampled_steps(const std::vector<Cause>& causes, const Ablatio
     frame.settings.shading_passes = 1;
     if (own_step > kWeightCap && causes[kWeightCap].is_on) shade(kWeightCap, frame);
   }
-  // With downsampling off too, this is still what the shadow method is best compared with.
+  // Even with downsampling off, the shadow method is best compared with this step.
   const bool has_twin =
       frame_->settings.downsample_mode == 0 && (causes[kLightSelection].is_on || causes[kWeightCap].is_on);
   if (own_step > kDownsample && !has_twin) shade(kDownsample, sample(downsampled));
@@ -128,7 +128,7 @@ FrameView Replay::variant(const Configuration& settings) {
   return frame;
 }
 
-// Without `lighting`, of the frame as it was shown.
+// Returns the luminance of `lighting` or, if that is null, of the frame as it was shown.
 std::span<const float> Replay::luminance_of(const FrameView& frame, DemodulatedTexel* lighting, const float* extra) {
   const int count = frame.gbuffer.tiling.padded_count();
   if (lighting != nullptr) {

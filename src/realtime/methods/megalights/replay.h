@@ -1,4 +1,4 @@
-// Renders a run's last frame again, with MegaLights' approximations switched on one at a time.
+// The replay renders a run's last frame again, with MegaLights' approximations switched on one at a time.
 #pragma once
 
 #include "realtime/methods/megalights/causes.h"
@@ -13,7 +13,7 @@ class Replay final : public FrameReplay {
   Replay(const DeviceScene& scene, const Accelerator& opaque_pass, const FrameView& frame, const Stages& stages,
          Configuration configuration, double typical_luminance);
 
-  // Where a counted frame leaves the luminance from the lights that are not sampled.
+  // Tells a counted frame where to leave the luminance from the unsampled lights.
   void prepare(FrameView& frame, bool counted);
 
   void visit_steps(const std::vector<Cause>& causes, std::span<const double> by_light,
@@ -22,7 +22,7 @@ class Replay final : public FrameReplay {
  private:
   void visit_expected_steps(const std::vector<Cause>& causes, const AblationVisitor& visit);
   void visit_sampled_steps(const std::vector<Cause>& causes, const AblationVisitor& visit);
-  // The frame under `settings` and exact shadows, in buffers that the frame does not need.
+  // Returns a variant of the frame with `settings` and exact shadows. It uses buffers that the frame does not need.
   FrameView variant(const Configuration& settings);
   std::span<const float> luminance_of(const FrameView& frame, DemodulatedTexel* lighting, const float* extra);
   double pixel_count() const { return static_cast<double>(plane_.size()); }
@@ -37,7 +37,7 @@ class Replay final : public FrameReplay {
   SampleBuffers samples_;
   Buffer<float> plane_, unsampled_, expected_planes_;
   std::vector<float> luminance_;
-  std::vector<double> expected_losses_;  // empty until the first expectation is found
+  std::vector<double> expected_losses_;  // This is empty until the first expectation is found.
 };
 
 }  // namespace lightproof::internal::megalights

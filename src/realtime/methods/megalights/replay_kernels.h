@@ -1,4 +1,4 @@
-// What MegaLights would give on average, found by shading and tracing every light rather than a sample of them.
+// These kernels find what MegaLights would give on average, by shading and tracing every light rather than a sample.
 #pragma once
 
 #include "realtime/methods/megalights/causes.h"
@@ -10,13 +10,13 @@ namespace lightproof::internal::megalights {
 // The causes before light selection leave nothing to chance but the point on each light.
 inline constexpr int kExpectedSteps = kLightSelection;
 
-// A packet of pixels, with all that it takes to weigh lights for them.
+// A packet holds several pixels, with all that it takes to weigh lights for them.
 template <class Real>
 struct PixelPacket {
   Surface<Real> surface;
   LtcLobes<Real> lobes;
   Guide<Real> guide;
-  Bits<Real> cells = 0U;  // plus one
+  Bits<Real> cells = 0U;  // Each lane holds its grid cell plus one, or 0 without a surface.
   Bits<Real> seeds = 0U;
 
   // `index_of(lane)` gives each lane's pixel.
@@ -47,7 +47,7 @@ struct PixelPacket {
   }
 };
 
-// Whether a shadow ray without any of a game's short cuts gets through.
+// Returns whether a shadow ray without any of a game's short cuts gets through.
 template <class Real>
 LP_HD Mask<Real> sees(const Tracer& tracer, const Surface<Real>& surface, const Light& light,
                       const LightSample<Real>& target, Mask<Real> active) {
@@ -57,15 +57,16 @@ LP_HD Mask<Real> sees(const Tracer& tracer, const Surface<Real>& surface, const 
          !tracer.occluded<true>(surface.shadow_ray(target.direction, target.distance_m, light.mounting), active);
 }
 
-// Kernel, for each pixel: the first steps of the ledger, all from one ray to each light.
+// This kernel computes the first steps of the ablation for each pixel, all from one ray to each light.
 struct ExpectLights : FrameView {
   static constexpr int kResidentBlocks = 3;
   static constexpr int kUnsampledPlane = kExpectedSteps;
 
   Tracer opaque_pass;
   LightTreeView lights;
-  float* planes = nullptr;  // in rows: each step's luminance, then that of the lights outside the pool
-  TallyView losses;         // for each light: what it gives under the light model, then what each later cause takes
+  float* planes = nullptr;  // The planes hold each step's luminance in rows, and then that of the unsampled lights.
+  // For each light, this sums what it gives under the light model, and then what each later cause takes.
+  TallyView losses;
 
   template <class Real>
   LP_HD void run(int first) const {
@@ -85,7 +86,7 @@ struct ExpectLights : FrameView {
       const Real value = trace(pixels, index, weighing.bright_enough, unshadowed);
       if (!any(value > 0.0f)) return;
 
-      // Each step asks the very function that selection does.
+      // Each step calls the same function as light selection does, so that the two cannot disagree.
       const Mask<Real> bright = passes_early_cull(*this, weighing.brightness);
       const Mask<Real> listed =
           Mask<Real>(light.shape == LightShape::kDirectional) || last_in_cell >= static_cast<float>(index);
@@ -120,7 +121,7 @@ struct ExpectLights : FrameView {
     }
   }
 
-  // The light's shadowed luminance. The exact model replaces `unshadowed` by its value at the traced point.
+  // Returns the light's shadowed luminance. The exact model replaces `unshadowed` by its value at the traced point.
   template <class Real>
   LP_HD Real trace(const PixelPacket<Real>& pixels, int index, Mask<Real> active, Real& unshadowed) const {
     const Light& light = scene.lights[index];

@@ -1,4 +1,4 @@
-// Weighted reservoir sampling in one pass (Chao 1982), with several slots fed by one random number.
+// This is weighted reservoir sampling in one pass (Chao 1982), with several slots fed by one random number.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ template <class Real>
 struct Reservoir {
   struct Slot {
     Real u = 0;
-    Real light = 0;  // a float holds any light's index exactly
+    Real light = 0;  // A float holds any light's index exactly.
     Real weight = 0;
   };
 
@@ -23,7 +23,7 @@ struct Reservoir {
   Real total_weight = 0;
   Bits<Real> seed = 0U;
 
-  // Slots `first_slot` onwards of `slot_count`.
+  // Returns a reservoir for the slots from `first_slot` onwards, out of `slot_count` in all.
   static LP_HD Reservoir start(Real u, Bits<Real> seed, int first_slot, int slot_count) {
     Reservoir reservoir{.seed = seed};
     LP_UNROLL

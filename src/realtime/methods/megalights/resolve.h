@@ -1,4 +1,4 @@
-// After tracing: cap each light's weight, find the shading confidence, and remember what was visible.
+// After tracing, this stage caps each light's weight, finds the shading confidence, and remembers what was visible.
 #pragma once
 
 #include "realtime/methods/megalights/frame.h"
@@ -9,8 +9,8 @@ LP_HD float weight_cap(const Settings& settings, const Sample& sample) {
   return sample.guided_as_hidden ? min(settings.max_weight, settings.max_hidden_weight) : settings.max_weight;
 }
 
-// Kernel, for each sampled pixel. It leaves a weight for the first visible ray to each light or, under the exact light
-// model, for each visible ray.
+// This kernel resolves each sampled pixel. It leaves a weight for the first visible ray to each light or, under the
+// exact light model, for each visible ray.
 struct ResolveSamples : FrameView {
   LP_HD void operator()(int block) const {
     const int index = sampled_pixel(block);
@@ -51,7 +51,7 @@ struct ResolveSamples : FrameView {
   }
 };
 
-// Kernel, for each tile: its sets and those of its four neighbours become its history.
+// This kernel joins each tile's sets with those of its four neighbours, to make the tile's history.
 struct JoinTileHistory : FrameView {
   LP_HD void operator()(int tile) const {
     const Int2 centre = gbuffer.tiling.tile_at(tile);

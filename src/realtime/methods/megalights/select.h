@@ -1,4 +1,4 @@
-// Light selection: weigh every light in the pixel's cell, keep a few, and turn those into rays.
+// Light selection weighs every light in the pixel's cell, keeps a few, and turns those into rays.
 #pragma once
 
 #include "realtime/methods/megalights/rays.h"
@@ -44,7 +44,7 @@ LP_HD Int2 noise_position_of(const FrameView& frame, Int2 pixel) {
   return {pixel.x >> min(frame.settings.downsample_mode, 1), pixel.y >> (frame.settings.downsample_mode / 2)};
 }
 
-// Kernel, for each sampled pixel of each tile of one class.
+// This kernel selects lights for each sampled pixel in the tiles of one class.
 template <int kClass>
 struct SelectLights : FrameView {
   using Has = ClassFeatures<kClass>;

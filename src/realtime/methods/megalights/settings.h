@@ -1,4 +1,4 @@
-// The settings of MegaLights' own stages.
+// These are the settings of MegaLights' own stages.
 #pragma once
 
 #include "realtime/settings.h"

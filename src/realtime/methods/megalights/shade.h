@@ -1,11 +1,12 @@
-// Shading at full resolution, with the lights of one nearby sampled pixel.
+// This stage shades at full resolution, with the lights of one nearby sampled pixel.
 #pragma once
 
 #include "realtime/methods/megalights/weigh.h"
 
 namespace lightproof::internal::megalights {
 
-// The block whose samples a pixel uses, drawn by bilinear, plane and normal weights; kNone if none is near.
+// Returns the block whose samples a pixel uses, or kNone if none is near.
+// The block is drawn by bilinear, plane and normal weights.
 LP_HD int borrow_block(const FrameView& frame, int index, Int2 pixel) {
   const GBufferView& gbuffer = frame.gbuffer;
   if (frame.sampled_pixel(frame.block_of(index)) == index) return frame.block_of(index);
@@ -20,7 +21,7 @@ LP_HD int borrow_block(const FrameView& frame, int index, Int2 pixel) {
   for (int corner = 0; corner < 4; ++corner) {
     const Int2 side{corner & 1, corner >> 1};
     Int2 step{2 * side.x - between.x, 2 * side.y - between.y};
-    // Those that bilinear weights leave out still stand by for when the others lie on another surface.
+    // Blocks with no bilinear weight keep a small one, in case the others lie on another surface.
     float weight = step.x == 2 || step.y == 2 ? 0.01f : 1;
     if (frame.settings.downsample_mode == 1) {
       step = {side.x - side.y, side.x + side.y - 1};
@@ -39,7 +40,7 @@ LP_HD int borrow_block(const FrameView& frame, int index, Int2 pixel) {
   return chosen;
 }
 
-// Kernel, for each pixel of each tile of one class.
+// This kernel shades each pixel in the tiles of one class.
 template <int kClass, bool kExact = false>
 struct ShadePixels : FrameView {
   using Has = ClassFeatures<kClass>;
@@ -150,7 +151,7 @@ struct ShadePixels : FrameView {
   }
 };
 
-// The exact light model is no game's, so one general kernel serves every tile.
+// No game uses the exact light model, so one general kernel serves every tile.
 using ShadePixelsExactly = ShadePixels<kRectLevels, true>;
 
 }  // namespace lightproof::internal::megalights

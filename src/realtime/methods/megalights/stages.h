@@ -1,4 +1,4 @@
-// Launching the stages from light selection to shading, for a frame or for a replay of one.
+// This file launches the stages from light selection to shading, for a frame or for a replay of one.
 #pragma once
 
 #include "device/device.h"
@@ -6,10 +6,11 @@
 
 namespace lightproof::internal::megalights {
 
-// What the sampled pixels write.
+// This class owns the buffers that the sampled pixels write.
 class SampleBuffers {
  public:
-  // Grows to what the frame's settings need, and points the frame here. Throws InputError if that is too much.
+  // Grows the buffers to fit the frame's settings, and points the frame at them.
+  // Throws InputError if they are too large.
   void provide(const Device& device, FrameView& frame);
 
  private:

@@ -1,4 +1,4 @@
-// The visibility of each sample, by a ray or by a shadow map.
+// These kernels find each sample's visibility, by a ray or by a shadow map.
 #pragma once
 
 #include "realtime/methods/megalights/frame.h"
@@ -7,7 +7,7 @@
 
 namespace lightproof::internal::megalights {
 
-// Kernel, for each slot of each sampled pixel.
+// This kernel traces the shadow ray in each slot of each sampled pixel.
 struct TraceSamples : FrameView {
   static constexpr int kResidentBlocks = 7;
 
@@ -16,7 +16,7 @@ struct TraceSamples : FrameView {
     const int first_block = block_of_sample(first);
     Bits<Real> pixels = 0U;
     LightSample<Real> target;
-    Vec4<Real> mounting;  // and 1 where there is a ray to trace
+    Vec4<Real> mounting;  // w is 1 where there is a ray to trace.
     int sample_count = 0;
     for (int i = 0; i < kLanes<Real>; ++i) {
       const int index = sampled_pixel(first_block + i);
@@ -46,7 +46,8 @@ struct TraceSamples : FrameView {
   }
 };
 
-// Kernel, for each slot of each sampled pixel. It runs twice: to mark pages, and once they are drawn.
+// This kernel tests each slot of each sampled pixel against its light's shadow map. It runs twice: first to mark pages,
+// and again once they are drawn.
 struct LookUpSamples : FrameView {
   LP_HD void operator()(int item) const {
     const int index = sampled_pixel(block_of_sample(item));

@@ -1,4 +1,4 @@
-// The per-pixel cull, weighting and history guiding: how likely a pixel is to sample each light.
+// The per-pixel cull, weighting and history guiding decide how likely a pixel is to sample each light.
 #pragma once
 
 #include "realtime/methods/megalights/frame.h"
@@ -6,7 +6,7 @@
 
 namespace lightproof::internal::megalights {
 
-// What a pixel knows of the last frame.
+// A guide holds what a pixel knows of the last frame.
 template <class Real>
 struct Guide {
   LightSet<Real> visible;
@@ -14,7 +14,7 @@ struct Guide {
 };
 
 struct GuideSource {
-  int tile = kNone;  // none if there is no history or no guiding
+  int tile = kNone;  // The tile is kNone if there is no history or no guiding.
   bool valid = false;
 };
 
@@ -48,7 +48,7 @@ LP_HD Real guided_weight(const FrameView& frame, const Guide<Real>& guide, int l
   return select(counts_as_visible(frame, guide.visible, light), weight, weight * guide.hidden_weight);
 }
 
-// The early cull's estimate, which knows the light's colour, falloff and facing, and nothing of the surface.
+// Returns the early cull's estimate. It knows the light's colour, falloff and facing, and nothing of the surface.
 template <class Real>
 LP_HD Real exposed_brightness(const FrameView& frame, const Light& light, const LightOffset<Real>& offset,
                               Real attenuated) {
@@ -61,16 +61,16 @@ LP_HD Mask<Real> passes_early_cull(const FrameView& frame, Real exposed_brightne
   return exposed_brightness > frame.cull_threshold();
 }
 
-// How far a light got, for one pixel or a packet.
+// A weighing records how far a light got through the culls, for one pixel or a packet.
 template <class Real>
 struct Weighing {
   Mask<Real> bright_enough = false;
   Real brightness = 0;
-  Real unshadowed = 0;  // luminance
-  Real weight = 0;      // before guiding; zero unless it is above the minimum
+  Real unshadowed = 0;  // This is a luminance.
+  Real weight = 0;      // The weight is before guiding, and is zero unless it is above the minimum.
 };
 
-// Takes a weak light down to nothing by the weight at which it stops being sampled, so that it has no visible edge.
+// Fades a weak light to nothing at the weight where it stops being sampled, so that it has no visible edge.
 template <class Real>
 LP_HD Real weak_light_fade(const FrameView& frame, Real unshadowed_luminance) {
   const float least = frame.settings.min_sample_weight;

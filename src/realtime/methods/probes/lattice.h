@@ -1,4 +1,4 @@
-// A regular grid of cubes in render space.
+// A lattice is a regular grid of cubes in render space.
 #pragma once
 
 #include "core/geometry.h"
@@ -22,11 +22,11 @@ struct Lattice {
   LP_HD Int3 nearest(Int3 cell) const { return min(max(cell, Int3()), size - Int3(1)); }
 
   LP_HD Float3 centre(Int3 cell) const { return origin + (Float3(cell) + Float3(0.5f)) * spacing_m; }
-  // In cells, from the first one's corner.
+  // Returns the point's coordinates in cells, measured from the first cell's corner.
   LP_HD Float3 place_of(const Float3& point) const { return (point - origin) / spacing_m; }
 };
 
-// The six directions along the axes: +x, -x, +y and so on.
+// The sides are the six directions along the axes: +x, -x, +y and so on.
 inline constexpr int kSides = 6;
 
 LP_HD int side_of(const Float3& direction, int axis) { return 2 * axis + (direction[axis] < 0 ? 1 : 0); }

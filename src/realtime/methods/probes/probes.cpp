@@ -11,7 +11,7 @@
 namespace lightproof::internal::probes {
 namespace {
 
-// As much of the scene as the extent allows, as near as it can be to the camera at the moment to be judged.
+// Returns as much of the scene as the extent allows, as near as possible to the camera at the moment to be judged.
 Box<float> covered_box(const DeviceScene& scene, const std::vector<Box<double>>& meshes, const Settings& settings) {
   Box<float> all;
   for (const Box<double>& box : instance_bounds(scene.scene(), meshes, scene.pose()))
@@ -22,7 +22,7 @@ Box<float> covered_box(const DeviceScene& scene, const std::vector<Box<double>>&
   return {low, low + size};
 }
 
-// With a cell to spare on every side, for surfaces that face outwards.
+// The lattice has a cell to spare on every side, for surfaces that face outwards.
 Lattice lattice_over(const Box<float>& box, float spacing_cm, double most_cells, const char* setting) {
   const float spacing_m = spacing_cm * kMetresPerCm;
   const Int3 size = floor_of(box.size() / spacing_m + Float3(2.5f));
@@ -74,7 +74,7 @@ class Probes final : public RealtimeMethod {
       if (inputs.shown) timer.time("probe updates", [&] { warm_up(updates, inputs.run_seed); });
     } else {
       if (inputs.index == 0) {
-        // As while a level loads, so it is neither counted nor timed.
+        // A game would warm up while the level loads, so this work is neither counted nor timed.
         WorkCounters* const counters = std::exchange(frame_.counters, nullptr);
         warm_up(settings_.warm_up_updates, inputs.run_seed);
         frame_.counters = counters;
@@ -163,7 +163,7 @@ class Probes final : public RealtimeMethod {
     for (const Box<float>& change : changes) schedule_.accelerate_near(change);
   }
 
-  // Without the fast response, they are gone over a slab in each frame.
+  // Without the fast response, only one slab of the voxels is refreshed in each frame.
   void refresh_voxels(const std::vector<Box<float>>& moved, int frame, StageTimer& timer) {
     Box<float> box;
     for (const Box<float>& each : moved) box.include(each);

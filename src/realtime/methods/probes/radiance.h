@@ -1,4 +1,4 @@
-// Radiance probes: tracing their 8x8 directions, and lighting surfaces from them.
+// This file traces the radiance probes' 8x8 directions, and lights surfaces from the probes.
 #pragma once
 
 #include "realtime/methods/probes/settings.h"
@@ -12,7 +12,7 @@ inline constexpr int kDirectionsAcross = 8;
 inline constexpr int kDirections = kDirectionsAcross * kDirectionsAcross;
 inline constexpr int kAllBounces = 1 << 30;
 
-// An octahedral map that keeps areas, so that every direction stands for as much: Clarberg 2008.
+// The octahedral map preserves area, so that every texel covers the same solid angle: Clarberg 2008.
 LP_HD Float3 direction_in(int texel, Float2 within) {
   const int row = texel / kDirectionsAcross;
   const Float2 p = (Float2{static_cast<float>(texel % kDirectionsAcross), static_cast<float>(row)} + within) *
@@ -28,7 +28,7 @@ LP_HD Float3 direction_in(int texel, Float2 within) {
 
 struct ProbeUpdate {
   int probe = 0;
-  float weight = 1;  // of the new sample, against what the probe holds
+  float weight = 1;  // The new sample is blended into the probe with this weight.
 };
 
 struct ProbesView : DeferredView {
@@ -36,12 +36,14 @@ struct ProbesView : DeferredView {
   World world;
   VoxelsView voxels;
   Lattice lattice;
-  Rgb* radiance = nullptr;  // for each direction of each probe
-  Float4* sides = nullptr;  // for each side of each probe: its irradiance, and 1 unless it is inside a surface
+  Rgb* radiance = nullptr;  // Each probe has a radiance for each direction.
+  // Each side of each probe holds its irradiance, and in w a 1 unless the probe is inside a surface.
+  Float4* sides = nullptr;
   const ProbeUpdate* updates = nullptr;
   uint32_t update_seed = 0;
 
-  // From the eight probes round a point a little way off the surface. Those behind the surface count for little.
+  // Interpolates the eight probes round a point a little way off the surface.
+  // Probes behind the surface count for little.
   LP_HD Rgb irradiance(const Float3& point, const Float3& geometric_normal, const Float3& normal) const {
     const Float3 place = lattice.place_of(point) + geometric_normal * settings.wall_offset - Float3(0.5f);
     const Int3 first = floor_of(place);
@@ -61,7 +63,7 @@ struct ProbesView : DeferredView {
   }
 };
 
-// Kernel, for each direction of each probe to update.
+// This kernel traces one ray for each direction of each probe that is to be updated.
 struct TraceProbes : ProbesView {
   static constexpr int kResidentBlocks = 4;
 
@@ -80,7 +82,7 @@ struct TraceProbes : ProbesView {
     if (counters != nullptr) counters->rays.add(item, max(light.rays, 1));
   }
 
-  // Replaces the ray by a very short one, onto the point that stands for the voxel that it meets.
+  // Replaces the ray by a very short one, aimed at the point that stands for the first voxel on its way.
   LP_HD bool sample_light_for_voxel(Ray<float>& ray) const {
     const int voxel = voxels.march(ray);
     if (voxel == kNone) return false;
@@ -94,7 +96,7 @@ struct TraceProbes : ProbesView {
   }
 };
 
-// Kernel, for each side of each probe to update.
+// This kernel sums radiance into irradiance, for each side of each probe that is to be updated.
 struct SumProbeSides : ProbesView {
   LP_HD void operator()(int item) const {
     const int probe = updates[item / kSides].probe;
@@ -109,7 +111,7 @@ struct SumProbeSides : ProbesView {
   }
 };
 
-// Kernel, for each pixel.
+// This kernel gives each pixel diffuse light from the probes.
 struct LightFromProbes : ProbesView {
   LP_HD void operator()(int index) const {
     lit[index] = {};
@@ -121,7 +123,7 @@ struct LightFromProbes : ProbesView {
   }
 };
 
-// Kernel, for each pixel: with the grid off, a pixel traces a path of its own.
+// With the grid off, this kernel traces a path for each pixel instead.
 struct GatherAtPixels : ProbesView {
   static constexpr int kResidentBlocks = 4;
 

@@ -46,7 +46,7 @@ std::vector<ProbeUpdate> UpdateSchedule::pick(uint32_t seed) {
   owed_ += lattice_.count();
   const int budget = owed_ / settings_.frames_per_update;
   owed_ %= settings_.frames_per_update;
-  // By whether a probe is accelerated, and then at random.
+  // The keys put accelerated probes first, and are otherwise random.
   std::vector<std::pair<uint32_t, int>> order(probes_.size());
   for (int i = 0; i < std::ssize(order); ++i)
     order[i] = {(probes_[i].fast_step < settings_.fast_samples ? 0 : 1U << 31U) | mix_bits(seed + i) >> 1U, i};

@@ -1,4 +1,4 @@
-// Which probes to update in a frame, and how much each new sample counts.
+// The schedule decides which probes to update in a frame, and how much each new sample counts.
 #pragma once
 
 #include <vector>
@@ -13,18 +13,18 @@ class UpdateSchedule {
 
   // Forgets every sample.
   void restart();
-  // Every probe. Without `counts`, the samples replace what they hold, and are not counted.
+  // Returns an update for every probe. Without `counts`, each sample replaces what its probe holds, and is not counted.
   std::vector<ProbeUpdate> update_all(bool counts);
 
-  // The probes near a change start on their way from the greatest weight to the least, further along the farther off.
+  // Starts the probes near a change on a ramp from the greatest weight to the least. Farther probes start further down.
   void accelerate_near(const Box<float>& change);
-  // A frame's budget: accelerated probes first, and then any.
+  // Returns a frame's budget of updates. Accelerated probes come first, and the rest are picked at random.
   std::vector<ProbeUpdate> pick(uint32_t seed);
 
  private:
   struct Probe {
     int samples = 0;
-    int fast_step = 0;  // it is accelerated until this is Settings::fast_samples
+    int fast_step = 0;  // The probe is accelerated until this reaches Settings::fast_samples.
   };
 
   ProbeUpdate take_sample(int index);
@@ -32,7 +32,7 @@ class UpdateSchedule {
   Lattice lattice_;
   Settings settings_;
   std::vector<Probe> probes_;
-  int owed_ = 0;  // what the budget's rounding has left over, in probes times frames
+  int owed_ = 0;  // Rounding the budget has left this much over, in probes times frames.
 };
 
 }  // namespace lightproof::internal::probes

@@ -1,4 +1,4 @@
-// The settings of the radiance probes.
+// These are the settings of the radiance probes.
 #pragma once
 
 #include "realtime/settings.h"

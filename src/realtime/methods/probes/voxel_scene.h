@@ -1,4 +1,4 @@
-// Owns the voxels.
+// This class owns the voxels, and keeps them up to date.
 #pragma once
 
 #include "device/device_scene.h"

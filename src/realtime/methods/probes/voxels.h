@@ -1,5 +1,5 @@
-// The scene as voxels. For each of six ways that a surface can face, a voxel keeps one point of the outermost such
-// surface within it: a rug, and not the floor beneath.
+// This file represents the scene as voxels. For each of six ways that a surface can face, a voxel keeps one point of
+// the outermost such surface within it: a rug, and not the floor beneath.
 #pragma once
 
 #include "device/atomics.h"
@@ -8,14 +8,14 @@
 
 namespace lightproof::internal::probes {
 
-// A point of a triangle, packed so that the outermost is the largest number, and none is 0.
+// A point on a triangle is packed so that the outermost is the largest number, and 0 means no point.
 struct VoxelPoint {
   static constexpr int kMostTriangles = (1 << 29) - 1;
 
-  int triangle = 0;  // its number in the whole scene
+  int triangle = 0;  // Triangles are numbered across the whole scene.
   Float2 barycentrics;
 
-  // `outwards` is from 0 to 1 across the voxel, the way that the surface faces.
+  // `outwards` runs from 0 to 1 across the voxel, in the direction that the surface faces.
   LP_HD unsigned long long packed(float outwards) const {
     const auto bits = [](float share, float steps) {
       return static_cast<unsigned long long>(clamp(share, 0.0f, kOneBelow) * steps);
@@ -31,9 +31,9 @@ struct VoxelPoint {
 
 struct VoxelsView {
   Lattice lattice;
-  unsigned long long* points = nullptr;  // packed, for each side of each voxel
+  unsigned long long* points = nullptr;  // Each side of each voxel has one packed VoxelPoint.
   uint8_t* filled = nullptr;
-  const int* first_triangles = nullptr;  // for each instance, and then their total
+  const int* first_triangles = nullptr;  // This holds the number of each instance's first triangle.
   int instance_count = 0;
 
   LP_HD Hit triangle_at(int number) const {
@@ -49,7 +49,7 @@ struct VoxelsView {
     return lattice.contains(cell) && filled[lattice.index(cell)] != 0;
   }
 
-  // The first filled voxel along a ray, or kNone: Amanatides and Woo 1987.
+  // Returns the first filled voxel along a ray, or kNone: Amanatides and Woo 1987.
   LP_HD int march(const Ray<float>& ray) const {
     const Float3 start = lattice.place_of(ray.origin);
     const Float3& d = ray.direction;
@@ -67,7 +67,7 @@ struct VoxelsView {
     return kNone;
   }
 
-  // The surface in a filled voxel that best faces a ray. Of a wall's two sides, that is the near one.
+  // Returns the surface in a filled voxel that best faces a ray. For a wall, that is its near side.
   LP_HD Hit surface_in(int voxel, const Float3& direction) const {
     unsigned long long best = 0;
     float best_facing = -2;
@@ -85,7 +85,7 @@ struct VoxelsView {
   }
 };
 
-// The voxels from `low` to `high`, both included.
+// A region holds the voxels from `low` to `high`, both included.
 struct VoxelRegion {
   VoxelsView voxels;
   Int3 low, high;
@@ -93,7 +93,7 @@ struct VoxelRegion {
   LP_HD Lattice cells() const { return {.size = high - low + Int3(1)}; }
 };
 
-// Kernel, for each voxel of a region.
+// This kernel empties each voxel of a region.
 struct ClearVoxels : VoxelRegion {
   LP_HD void operator()(int item) const {
     const int voxel = voxels.lattice.index(low + cells().cell(item));
@@ -102,8 +102,8 @@ struct ClearVoxels : VoxelRegion {
   }
 };
 
-// Kernel, for each of several strands of each triangle: a rasteriser along the triangle's main axis, at four points a
-// voxel. A small triangle may cover none of those, so its middle counts too.
+// This kernel rasterises each triangle along its normal's main axis, at four points a voxel. Several threads share a
+// triangle's rows. A small triangle may cover none of the points, so its centroid counts too.
 struct Voxelise : VoxelRegion {
   static constexpr int kStrands = 4;
 
@@ -147,7 +147,7 @@ struct Voxelise : VoxelRegion {
   }
 };
 
-// Kernel, for each voxel of a region.
+// This kernel flags each voxel of a region that holds a point.
 struct FlagVoxels : VoxelRegion {
   LP_HD void operator()(int item) const {
     const int voxel = voxels.lattice.index(low + cells().cell(item));

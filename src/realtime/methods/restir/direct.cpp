@@ -66,6 +66,7 @@ SettingTable direct_settings() {
   return table;
 }
 
+// ReSTIR shades the very point that it traces, and all its shadows are rays.
 class DirectRestir final : public RealtimeMethod {
  public:
   explicit DirectRestir(const MethodInputs& inputs)
@@ -81,7 +82,7 @@ class DirectRestir final : public RealtimeMethod {
     frame_.directional = list_directional_lights(inputs.scene, [](const Light&) { return true; }, directional_);
     frame_.candidates = own_.candidates;
     frame_.tests_first_sample = own_.tests_first_sample != 0;
-    // Unbiased weights take it that a reservoir holds either any sample, or only those that its pixel sees.
+    // Unbiased weights assume that a reservoir holds either any sample, or only those that its pixel sees.
     frame_.forgets_blocked = own_.forgets_blocked != 0 || (frame_.tests_first_sample && own_.is_unbiased != 0);
   }
 
@@ -124,7 +125,7 @@ class DirectRestir final : public RealtimeMethod {
                     "A blocked sample leaves the history, and so is lost to the neighbours that could see it. The loss "
                     "grows with every frame.",
                     own_.history_limit > 0, {"Keep blocked samples", {"lightproof.ReSTIR.VisibilityReuse=0"}})};
-    // Unbiased weights make up for the last three, which then only change the noise.
+    // Unbiased weights make up for the last three causes, which then only change the noise.
     for (Cause& cause : std::span(causes).subspan(own_.is_unbiased != 0 ? 1 : causes.size())) {
       cause.is_on = false;
       cause.neutral.clear();

@@ -1,4 +1,5 @@
-// ReSTIR for direct light. A sample is a light and the random numbers for a point on it, so any pixel can replay it.
+// This is ReSTIR for direct lighting.
+// A sample is a light and the random numbers for a point on it, so any pixel can replay it.
 #pragma once
 
 #include "realtime/methods/restir/reuse.h"
@@ -19,9 +20,10 @@ struct DirectDomain : ReservoirsView<LightChoice> {
   IndexList directional;
   int candidates = 0;
   bool tests_first_sample = false, forgets_blocked = false;
-  const Light* old_lights = nullptr;  // as they were a frame ago; null if they are the same, or weights are even
+  // These are the lights of a frame ago. The pointer is null if they have not changed, or if the weights are even.
+  const Light* old_lights = nullptr;
 
-  // A cheap guess at the unshadowed luminance, with the whole source's size standing in for the point on it.
+  // Returns a cheap guess at the unshadowed luminance. The whole source's size stands in for the point on it.
   static LP_HD float target_for(const Surface<float>& s, const Light& light) {
     if (!may_reach(light, s, s.transmits())) return 0;
     const LightOffset<float> offset(light, s.position);
@@ -49,7 +51,7 @@ struct DirectDomain : ReservoirsView<LightChoice> {
   static LP_HD bool grow_older(Reservoir<Sample>& /*old*/, const Reservoir<Sample>& /*fresh*/) { return true; }
   static LP_HD void keep_age(Reservoir<Sample>& /*merged*/, const Reservoir<Sample>& /*old*/) {}
 
-  // Black if it is blocked.
+  // Returns the sample's light, which is black if its ray is blocked.
   LP_HD Lobes<float> trace(int index, const Surface<float>& surface, const Sample& sample) const {
     const Light& light = scene.lights[sample.light];
     const ExactSample point = sample_exactly(scene, light, surface, three_numbers(sample.seed));
@@ -85,7 +87,7 @@ struct DirectDomain : ReservoirsView<LightChoice> {
   }
 };
 
-// Kernel, for each pixel: resampled importance sampling, from candidates spread evenly over its cell's lights.
+// This kernel does resampled importance sampling at each pixel, from candidates spread evenly over its cell's lights.
 struct ChooseLights : DirectDomain {
   LP_HD void operator()(int index) const {
     if (!gbuffer.has_surface(index)) return;
@@ -116,7 +118,7 @@ struct ChooseLights : DirectDomain {
   }
 };
 
-// Kernel, for each pixel. A blocked sample loses its weight, but still counts as a sample that was taken.
+// This kernel traces each pixel's fresh sample. A blocked sample loses its weight, but still counts as taken.
 struct TestFirstSamples : DirectDomain {
   static constexpr int kResidentBlocks = 5;
 

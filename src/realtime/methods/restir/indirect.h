@@ -1,5 +1,6 @@
-// ReSTIR GI: Ouyang et al. 2021, "ReSTIR GI: Path Resampling for Real-Time Path Tracing". A sample is the point that a
-// bounce ray met, with the light that it sent back. Densities are by area there, so reuse needs no Jacobian.
+// This is ReSTIR GI: Ouyang et al. 2021, "ReSTIR GI: Path Resampling for Real-Time Path Tracing".
+// A sample is the point that a bounce ray met, with the light that it sent back. Densities are by area there, so
+// reuse needs no Jacobian.
 #pragma once
 
 #include "realtime/methods/restir/reuse.h"
@@ -10,7 +11,7 @@ namespace lightproof::internal::restir {
 struct BouncePoint {
   Float3 position, normal;
   Rgb radiance;
-  int age_frames = 0;  // of the reservoir that holds it, which is at least the sample's own
+  int age_frames = 0;  // This is the age of the reservoir, which is at least the sample's own.
 };
 
 struct IndirectDomain : ReservoirsView<BouncePoint> {
@@ -19,9 +20,9 @@ struct IndirectDomain : ReservoirsView<BouncePoint> {
   World world;
   int max_bounces = 1;
   int max_age_frames = 0;
-  int fresh_shift = 0;  // one pixel in 2^this gets a fresh sample
+  int fresh_shift = 0;  // One pixel in 2^fresh_shift gets a fresh sample.
 
-  // Steradians for each square metre at the point.
+  // Returns the solid angle per unit area at the sample's point, in steradians per square metre.
   static LP_HD float foreshortening(const Surface<float>& surface, const Sample& sample) {
     const Float3 offset = sample.position - surface.position;
     return max(-dot(normalize(offset), sample.normal), 0.0f) / max(length_squared(offset), 1e-12f);
@@ -40,11 +41,12 @@ struct IndirectDomain : ReservoirsView<BouncePoint> {
     return target_now;
   }
 
-  // Gives false if the reservoir has expired. That waits for a fresh sample, or the pixel would be left black.
+  // Returns false if the reservoir has expired. Expiry waits for a fresh sample, or the pixel would be left black.
   LP_HD bool grow_older(Reservoir<Sample>& old, const Reservoir<Sample>& fresh) const {
     return ++old.sample.age_frames <= max_age_frames - (1 << fresh_shift) || fresh.count == 0;
   }
-  // The age goes on whichever sample wins. Bright samples win for longest, so ending just those would lose light.
+  // The age carries over no matter which sample wins.
+  // Bright samples win for longest, so ending just those would lose light.
   static LP_HD void keep_age(Reservoir<Sample>& merged, const Reservoir<Sample>& old) {
     merged.sample.age_frames = old.sample.age_frames;
   }
@@ -73,7 +75,7 @@ struct IndirectDomain : ReservoirsView<BouncePoint> {
   }
 };
 
-// Kernel, for each pixel that gets a fresh sample.
+// This kernel traces a path for each pixel that gets a fresh sample.
 struct TraceBounces : IndirectDomain {
   static constexpr int kResidentBlocks = 5;
 

@@ -1,4 +1,4 @@
-// Owns the reservoirs, and runs what both kinds of ReSTIR do with them.
+// This file owns the reservoirs, and runs the stages that both kinds of ReSTIR share.
 #pragma once
 
 #include "realtime/methods/restir/reuse.h"
@@ -15,7 +15,7 @@ inline std::vector<std::string> filter_defaults() {
 template <class Domain>
 class Reservoirs {
  public:
-  // `frame` must outlive it, and already have its size.
+  // `frame` must outlive this object, and already have its size.
   Reservoirs(const Device& device, Domain& frame, const Reuse& reuse)
       : device_(device), frame_(&frame), denoiser_(device, frame) {
     frame.reuse = reuse;
@@ -28,7 +28,7 @@ class Reservoirs {
     return inputs.shown || denoiser_.has_memory() || frame_->reuse.history_limit > 0;
   }
 
-  // From the fresh samples in `current` to the frame's `lit`.
+  // Turns the fresh samples in `current` into the frame's `lit`.
   void reuse_and_filter(const FrameInputs& inputs, StageTimer& timer) {
     if (frame_->has_history && frame_->reuse.history_limit > 0)
       timer.time("temporal reuse", [&] { device_.launch(pixel_count(), ReuseOverTime<Domain>{*frame_}); });

@@ -1,10 +1,12 @@
-// Reservoirs, and their reuse over time and between pixels: Bitterli et al. 2020, "Spatiotemporal Reservoir Resampling
+// This file reuses reservoirs over time and between pixels: Bitterli et al. 2020, "Spatiotemporal Reservoir Resampling
 // for Real-Time Ray Tracing with Dynamic Direct Lighting".
 //
-// A `Domain` says what a sample is. It gives target(surface, sample), the density to aim for, which is positive
-// wherever the sample can add light; old_target(), the same as it was a frame ago; shade(), which traces the sample's
-// ray; and history_could_hold() and neighbour_could_hold(), which say whether another reservoir could have the sample.
-// With grow_older() and keep_age() it may let reservoirs expire.
+// A `Domain` says what a sample is, and provides these functions:
+// - target(surface, sample) is the density to aim for, and is positive wherever the sample can add light.
+// - old_target() is that density as it was a frame ago.
+// - shade() traces the sample's ray.
+// - history_could_hold() and neighbour_could_hold() say whether another reservoir could have the sample.
+// - grow_older() and keep_age() may let reservoirs expire.
 #pragma once
 
 #include "realtime/stages/view.h"
@@ -14,18 +16,18 @@ namespace lightproof::internal::restir {
 inline constexpr int kMostNeighbours = 8;
 
 struct Reuse {
-  int history_limit;  // in frames' worth of samples
+  int history_limit;  // The history counts for at most this many frames of samples.
   int neighbours;
   float radius_pixels;
-  int balances;     // weighs reservoirs by their targets, and not evenly
-  int is_unbiased;  // also traces rays to learn which of them could hold a sample
+  int balances;     // If set, reservoirs are weighed by their targets, and not evenly.
+  int is_unbiased;  // If set, rays also find which reservoirs could hold a sample.
 };
 
 template <class Sample>
 struct alignas(16) Reservoir {
   Sample sample;
-  float weight = 0;  // an unbiased estimate of the inverse of its density
-  float count = 0;   // of the frames' samples that it was chosen from
+  float weight = 0;  // The weight is an unbiased estimate of the inverse of the sample's density.
+  float count = 0;   // The sample was chosen from this many frames' samples.
 };
 
 template <class Sample>
@@ -35,7 +37,7 @@ struct ReservoirsView : DeferredView {
   Reservoir<Sample>* history = nullptr;
 };
 
-// Chooses one sample from several reservoirs, for one pixel.
+// A resampler chooses one sample from several reservoirs, for one pixel.
 template <class Sample>
 struct Resampler {
   uint32_t seed = 0;
@@ -54,17 +56,17 @@ struct Resampler {
     target = own_target;
   }
 
-  // As if every source could have given any sample. Where one could not, the result is too dark.
+  // Weighs the sample as if every source could have given it. Where one could not, the result is too dark.
   LP_HD Reservoir<Sample> finish_evenly() { return finish(1, chosen.count); }
 
-  // By the balance heuristic: the source's own target, against the sum of each source's count times its target.
+  // Weighs the sample by the balance heuristic: its source's target, over the sum of each source's count times target.
   LP_HD Reservoir<Sample> finish(float sources_target, float all_targets) {
     chosen.weight = total > 0 && all_targets > 0 ? total / target * (sources_target / all_targets) : 0;
     return chosen;
   }
 };
 
-// Kernel, for each pixel. The pixel that had the history is taken to have had the same surface.
+// This kernel merges each pixel's reservoir with its history. It assumes that the history had the same surface.
 template <class Domain>
 struct ReuseOverTime : Domain {
   LP_HD void operator()(int index) const {
@@ -100,7 +102,7 @@ struct ReuseOverTime : Domain {
   }
 };
 
-// Kernel, for each pixel. It then shades the sample, and leaves the next frame's history.
+// This kernel merges each pixel's reservoir with its neighbours', shades the sample, and writes the next history.
 template <class Domain>
 struct ReuseNeighbours : Domain {
   static constexpr int kResidentBlocks = 5;
@@ -136,7 +138,7 @@ struct ReuseNeighbours : Domain {
                      this->shade(index, surface, resampler.finish(sources_target, all_targets), resampler.source));
   }
 
-  // The pixel itself, and those of its random neighbours that face the same way at about the same depth.
+  // Visits the pixel itself, and the random neighbours that face the same way at about the same depth.
   template <class Visit>
   LP_HD void for_each_source(int index, Visit visit) const {
     const GBufferView& gbuffer = this->gbuffer;
@@ -145,7 +147,7 @@ struct ReuseNeighbours : Domain {
     const Float3 u = three_numbers(this->seed_at(index));
     const int count = this->reuse.neighbours;
     for (int k = -1; k < count; ++k) {
-      // Each is in a sector of its own, and at least two pixels out, so none is taken twice.
+      // Each neighbour is in a sector of its own, and at least two pixels out, so none is taken twice.
       const float radius =
           k < 0 ? 0 : 2 + this->reuse.radius_pixels * sqrt(fraction(u.x + 0.618034f * static_cast<float>(k)));
       const SinCos<float> angle = sin_cos_turns((u.y + static_cast<float>(k)) / static_cast<float>(max(count, 1)));

@@ -1,4 +1,4 @@
-// Apart from the frame's kernels, so that the two build side by side.
+// These kernels are kept apart from the frame's, so that the two sets compile in parallel.
 #include "device/kernel.h"
 #include "realtime/methods/megalights/debug_views.h"
 #include "realtime/methods/megalights/explain_kernels.h"
