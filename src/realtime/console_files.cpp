@@ -16,13 +16,13 @@ namespace {
 
 namespace strings = OIIO::Strutil;
 
-// From the weakest.
+// The sources are listed from the weakest to the strongest.
 enum class Source : uint8_t { kUnread, kScalability, kGame, kProject, kSystem, kProfile, kStartup, kConsole };
 
 struct Section {
   Source source = Source::kConsole;
-  std::string name;   // of a scalability group or a profile
-  std::string level;  // of a scalability group
+  std::string name;   // This names a scalability group or a profile.
+  std::string level;  // Only a scalability group has a level.
 };
 
 struct Line {
@@ -66,7 +66,7 @@ std::optional<ConsoleVariable> find_variable(std::string command) {
   return ConsoleVariable{name->substr(name->find_first_not_of("+-")), name + 1 == words.end() ? "" : *(name + 1)};
 }
 
-// The files merged into one, as Unreal merges a project's with the engine's.
+// This class merges the files into one, as Unreal merges a project's with the engine's.
 class MergedFiles {
  public:
   void add(const ConsoleFile& file) {
@@ -87,7 +87,8 @@ class MergedFiles {
     }
   }
 
-  // The profile's farthest ancestor comes first. A parent that only the engine's own files have ends the list.
+  // Returns the profile and its ancestors, the farthest first.
+  // A parent that only the engine's own files have ends the list.
   std::vector<std::string> lineage(std::string profile) {
     if (profile.empty()) return {};
     if (parent_of(profile) == nullptr) {
@@ -140,7 +141,7 @@ class MergedFiles {
     }
   }
 
-  std::vector<std::pair<std::string, std::string>> profiles_;  // each with its parent's name
+  std::vector<std::pair<std::string, std::string>> profiles_;  // Each pair is a profile and its parent.
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The work that a method does in a frame.
+// This file counts the work that a method does in a frame.
 #pragma once
 
 #include <map>
@@ -15,13 +15,13 @@ struct ShadowPageCounts {
 struct MethodCosts {
   double all_rays() const { return rays + unsampled_light_rays + volume_rays.value_or(0); }
 
-  // These two give the counts under their names in reports.
+  // These two functions return the counts under the names that reports use.
   std::map<std::string, double> per_pixel() const;
   std::map<std::string, double> per_frame() const;
 
   // These counts are for each pixel of the image.
   double lights_weighted = 0;
-  double rays = 0;  // to sampled lights, or for bounces
+  double rays = 0;  // These rays go to sampled lights, or follow bounces.
   double screen_traces = 0, distant_screen_traces = 0, world_rays = 0;
   double unsampled_light_rays = 0;
   std::optional<double> shadow_map_look_ups, volume_rays;
@@ -30,7 +30,7 @@ struct MethodCosts {
   std::optional<ShadowPageCounts> shadow_pages;
   std::optional<int> radiance_probes;
 
-  std::vector<std::string> warnings;  // of limits that the work ran into
+  std::vector<std::string> warnings;  // Each warning names a limit that the work ran into.
 };
 
 }  // namespace lightproof::internal

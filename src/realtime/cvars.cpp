@@ -13,7 +13,7 @@ namespace {
 
 namespace strings = OIIO::Strutil;
 
-// A variable that a setting of another name stands for.
+// A translation maps a variable to a setting of another name.
 struct Translation {
   const char* variable;
   const char* setting;
@@ -55,7 +55,7 @@ bool is_own(const std::string& name) {
   return strings::icontains(name, "MegaLight") || strings::istarts_with(name, "lightproof.");
 }
 
-// The families of variables that act on direct light, on its exposure, or on the image's size.
+// Returns whether the variable is in a family that acts on direct lighting, its exposure, or the image's size.
 bool changes_the_image(const std::string& name) {
   constexpr std::array kFamilies{"r.RayTracing",
                                  "r.Shadow",
@@ -114,7 +114,7 @@ class CvarReader {
     }
   }
 
-  // Names those of the variables that would have mattered, had they applied.
+  // Warns of the variables that would have mattered, had they applied.
   void pass_over(const std::vector<ConsoleVariable>& variables, const std::string& why) {
     std::vector<std::string> places;
     for (const ConsoleVariable& variable : variables) {
@@ -155,7 +155,7 @@ class CvarReader {
 
   Configuration* settings_;
   CvarRemarks remarks_;
-  // These are by name, since only the last value of each counts.
+  // These maps are keyed by name, since only the last value of each variable counts.
   std::map<std::string, ConsoleVariable> not_modelled_;
   std::map<std::string, std::string> switches_, translations_;
   bool has_set_any_ = false;

@@ -1,4 +1,4 @@
-// Turning Unreal's console variables into Lightproof's settings.
+// This file turns Unreal's console variables into Lightproof's settings.
 #pragma once
 
 #include "realtime/console_files.h"
@@ -6,11 +6,12 @@
 
 namespace lightproof::internal {
 
-// What there is to say of some files of console variables.
+// These remarks tell the user how the console files were understood.
 struct CvarRemarks {
   std::vector<std::string> warnings;
-  std::vector<std::string> translations;  // of each variable that is heeded under another name
-  std::string switches_megalights_off;    // the variable that does, with its place; empty if none does
+  std::vector<std::string> translations;  // Each sentence names a variable that is heeded under another name.
+  // This names the variable that switches MegaLights off, with its place. It is empty if none does.
+  std::string switches_megalights_off;
 };
 
 // Applies the quality level, and then the variables that are in effect. Each one that would change the image is either

@@ -1,4 +1,4 @@
-// Takes a method through frames: it poses the scene, fills the G-buffer, and brings the result to the host.
+// The frame loop drives a method: it poses the scene, fills the G-buffer, and brings the result to the host.
 #pragma once
 
 #include "realtime/gbuffer.h"
@@ -10,19 +10,19 @@ inline constexpr const char* kGBufferStage = "G-buffer";
 
 class FrameLoop {
  public:
-  // The first three must outlive it. Unless `is_animated`, the scene keeps its present pose.
+  // The first three arguments must outlive the loop. Unless `is_animated`, the scene keeps its present pose.
   FrameLoop(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod& method, uint64_t seed, bool is_animated);
 
   struct Step {
-    int run = 0, frame = 0;  // frame 0 starts a run
+    int run = 0, frame = 0;  // Frame 0 starts a run.
     double time_s = 0;
-    bool shown = true, counted = true;  // as in FrameInputs
+    bool shown = true, counted = true;  // These flags mean the same as in FrameInputs.
     LightTally* tally = nullptr;
   };
-  // Gives what the method was given.
+  // Renders one frame, and returns the inputs that the method was given.
   FrameInputs render(const Step& step);
 
-  // Gives the last shown frame, without emission. The lobes stay as they were unless they are asked for.
+  // Returns the last shown frame, without emission. The lobes' layers are updated only if they are asked for.
   const Image& read(bool with_lobes);
   // Adds emission and the surfaces' layers, which are the same in every run, to a mean of `runs` frames.
   void finish(Image& mean, int runs) const;

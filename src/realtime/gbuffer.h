@@ -1,4 +1,4 @@
-// Owns the G-buffer.
+// This class owns and fills the G-buffer.
 #pragma once
 
 #include "realtime/gbuffer_view.h"
@@ -11,7 +11,7 @@ class GBuffer {
   // Emission is direct light, so a method for indirect light wants none.
   explicit GBuffer(const DeviceScene& scene, bool has_emission = true);
 
-  // For the scene's current pose. With `follows_last`, it also records motion since the last call.
+  // Fills the buffer for the scene's current pose. With `follows_last`, it also records motion since the last call.
   void fill(const Tracer& opaque_pass, bool follows_last);
   const GBufferView& view() const { return view_; }
 

@@ -1,4 +1,5 @@
-// The surface at each pixel's centre, in core/tiling.h's order. They are the very points that `--direct` shades.
+// The G-buffer holds the surface at each pixel's centre, in core/tiling.h's order. The reference for direct lighting
+// shades the very same points.
 #pragma once
 
 #include "core/tiling.h"
@@ -13,7 +14,7 @@ struct alignas(16) FaceTexel {
   bool layered = false;
 };
 
-// Where a pixel's surface was a frame ago.
+// This texel says where a pixel's surface was a frame ago.
 struct alignas(16) MotionTexel {
   Float2 offset_pixels;
   float depth_m = 0;
@@ -22,24 +23,27 @@ struct alignas(16) MotionTexel {
 struct GBufferView {
   Tiling tiling;
   Camera camera;
-  float* depth = nullptr;       // 0 where there is no surface
-  float* reversed_z = nullptr;  // in rows, for screen traces, which cross many tiles; minus infinity for no surface
-  Float4* position = nullptr;   // and the ray offset
-  Float4* normal = nullptr;     // and the depth again, for filters that need both
+  float* depth = nullptr;  // The depth is 0 where there is no surface.
+  // Reversed Z is stored in rows, because screen traces cross many tiles.
+  // It is minus infinity where there is no surface.
+  float* reversed_z = nullptr;
+  Float4* position = nullptr;  // w holds the ray offset.
+  Float4* normal = nullptr;    // w repeats the depth, for filters that need both.
   FaceTexel* face = nullptr;
-  Float4* diffuse = nullptr;   // and alpha
-  Float4* specular = nullptr;  // F0 and F90
+  Float4* diffuse = nullptr;   // w holds GGX's alpha.
+  Float4* specular = nullptr;  // xyz holds F0, and w holds F90.
   Rgb* emission = nullptr;
   Rgb* albedo = nullptr;
   int* instance = nullptr;
-  SurfaceLayers<float>* layers = nullptr;  // null if no material has any
-  float* transmittance = nullptr;          // from the surface to the camera; null without fog or translucency
-  MotionTexel* motion = nullptr;           // null if nothing has moved
-  const float* previous_depth = nullptr;   // likewise
+  SurfaceLayers<float>* layers = nullptr;  // This is null if no material has layers.
+  // This is the transmittance from the surface to the camera. It is null without fog or translucency.
+  float* transmittance = nullptr;
+  MotionTexel* motion = nullptr;          // This is null if nothing has moved.
+  const float* previous_depth = nullptr;  // This is null whenever `motion` is.
 
   LP_HD bool has_surface(int index) const { return depth[index] > 0; }
 
-  // Of each lane's pixel. Where there is none, the surface is black and on no lighting channel.
+  // Returns the surface at each lane's pixel. Where there is none, the result is black and on no lighting channel.
   template <class Real>
   LP_HD Surface<Real> surfaces(Bits<Real> index, bool with_layers) const {
     Vec4<Real> place, shading, lambert, gloss;  // NOLINT(readability-isolate-declaration)
@@ -70,20 +74,20 @@ struct GBufferView {
 
   LP_HD Surface<float> surface(int index, bool with_layers) const { return surfaces<float>(index, with_layers); }
 
-  // From the camera to the pixel's surface, or without end.
+  // Returns the camera ray, which ends at the pixel's surface if there is one.
   LP_HD Ray<float> ray_to(int index) const {
     Ray<float> ray = camera.ray(pixel_centre(tiling.pixel(index)));
     if (has_surface(index)) ray.t_max = length(Float4(position[index]).xyz - ray.origin);
     return ray;
   }
 
-  // In pixels, with pixel centres at whole numbers.
+  // Returns where the pixel's surface was a frame ago, in pixels, with pixel centres at whole numbers.
   LP_HD Float2 previous_position(int index, Int2 pixel) const {
     const Float2 here{static_cast<float>(pixel.x), static_cast<float>(pixel.y)};
     return motion != nullptr ? here + motion[index].offset_pixels : here;
   }
 
-  // Whether the last frame's pixel `then` showed the surface that pixel `index` shows now.
+  // Returns whether the last frame's pixel `then` showed the surface that pixel `index` shows now.
   LP_HD bool was_seen_at(int index, Int2 then) const {
     constexpr float kDepthTolerance = 0.03f;
     if (!tiling.contains(then)) return false;
@@ -93,7 +97,7 @@ struct GBufferView {
   }
 };
 
-// Kernel, for each pixel.
+// This kernel traces each pixel's camera ray, and stores the surface that it hits.
 struct FillGBuffer {
   GBufferView out;
   Tracer tracer;
@@ -141,7 +145,7 @@ struct FillGBuffer {
   }
 };
 
-// Kernel, for each pixel: emission as the camera gets it, through the fog and the translucent layers, with theirs.
+// This kernel dims each pixel's emission by the fog and translucent layers in front, and adds the layers' own.
 struct CompositeEmission {
   GBufferView gbuffer;
   CameraMedia media;
@@ -157,12 +161,12 @@ struct CompositeEmission {
   }
 };
 
-// A method's result for one pixel: radiance from the scene's lights, without emission.
+// This texel is a method's result for one pixel: radiance from the scene's lights, without emission.
 struct LitTexel {
   Float4 diffuse, specular;
 };
 
-// Kernel, for each pixel: one channel of a frame or of its G-buffer, in rows.
+// This kernel copies one channel of a frame or of its G-buffer, for each pixel, into a plane in rows.
 struct CopyChannel {
   enum class Part : uint8_t { kReflected, kDiffuse, kSpecular, kEmission, kAlbedo, kNormal, kDepth };
 
@@ -188,7 +192,7 @@ struct CopyChannel {
   }
 };
 
-// Writes a pixel's reflected luminance in rows, with `extra` from such a plane if that is not null.
+// Writes a pixel's reflected luminance to a plane in rows. It adds the value in the plane `extra`, unless that is null.
 LP_HD void write_luminance(const GBufferView& gbuffer, int index, const LitTexel& lit, const float* extra,
                            float* plane) {
   const Int2 p = gbuffer.tiling.pixel(index);
@@ -197,7 +201,7 @@ LP_HD void write_luminance(const GBufferView& gbuffer, int index, const LitTexel
   plane[place] = luminance(lit.diffuse.xyz + lit.specular.xyz) + (extra != nullptr ? extra[place] : 0);
 }
 
-// Kernel, for each pixel.
+// This kernel writes each pixel's reflected luminance to a plane in rows.
 struct WriteLuminance {
   GBufferView gbuffer;
   const LitTexel* lit = nullptr;

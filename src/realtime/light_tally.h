@@ -1,5 +1,5 @@
-// What each light does in a frame. A direct method reports to this as it shades, and the ledger, the table of lights
-// and `probe` are all read from it.
+// The light tally records what each light does in a frame. A method for direct lighting reports to it while shading.
+// The ledger, the table of lights and the `probe` command all read from it.
 #pragma once
 
 #include "realtime/gbuffer_view.h"
@@ -12,19 +12,18 @@ struct LightTallyView {
   static constexpr int kSketchBuckets = 16;
 
   TallyView luminance, rays, sketch;
-  const float* pixel_weights = nullptr;  // null if every pixel counts in full
+  const float* pixel_weights = nullptr;  // This is null if every pixel counts in full.
   const float* sketch_weights = nullptr;
 
-  // The value is the luminance that the light adds to the opaque surface, before any filter.
+  // Records the luminance that the light adds to the opaque surface, before any filter.
   template <class Real>
   LP_HD void add_light(int first, int light, Real value) const {
     if (luminance.sums != nullptr) luminance.add(first, light, weighted(first, value));
   }
 
-  // This also measures the light's noise, for a method that has no audit of its own.
-  //
-  // Each pixel has a fixed random sign, so the variance of a signed sum over runs is the sum of its pixels' variances:
-  // Charikar, Chen and Farach-Colton 2002, "Finding Frequent Items in Data Streams".
+  // Also measures the light's noise, for a method that has no audit of its own. Each pixel has a fixed random sign, so
+  // the variance of a signed sum over runs is the sum of its pixels' variances: Charikar, Chen and Farach-Colton 2002,
+  // "Finding Frequent Items in Data Streams".
   template <class Real>
   LP_HD void add_light_and_noise(int first, int light, Real value) const {
     // One firefly must not decide which light is the noisiest.
@@ -50,13 +49,15 @@ struct LightTallyView {
   }
 };
 
-// How a method's sampling treats one light. Each figure is a mean over the image.
+// These figures say how a method's sampling treats one light. Each is a mean over the image.
 struct LightUse {
-  double samples = 0;             // that go to the light
-  double blocked_samples = 0;     // whose ray is then blocked
-  double noise = 0;               // the light's part in the variance
-  double typical_distance_m = 0;  // the geometric mean over the pixels that weigh it; 0 if that is not known
-  double useful_reach_m = 0;      // to the farthest pixel that gets a noticeable part of its light from it
+  double samples = 0;          // This measures the samples that go to the light.
+  double blocked_samples = 0;  // These samples go to the light, and their rays are blocked.
+  double noise = 0;            // This is the light's part in the variance.
+  // This is the geometric mean of the distance over the pixels that weigh the light, or 0 if that is not known.
+  double typical_distance_m = 0;
+  // This is the distance to the farthest pixel that gets a noticeable part of its lighting from the light.
+  double useful_reach_m = 0;
 };
 
 class LightTally {
@@ -66,15 +67,15 @@ class LightTally {
 
   // From now on only this pixel counts, and the figures are its own.
   void restrict_to(Int2 pixel);
-  // From now on noise is measured too. `relative_scales` holds, in rows, what makes each pixel's value relative.
+  // Starts measuring noise too. `relative_scales` holds, in rows, the factor that makes each pixel's value relative.
   void measure_noise(std::span<const float> relative_scales);
 
   // Each pixel counts by the share of its light that reaches the camera, as it does in the reference's totals.
   LightTallyView begin_frame(const GBufferView& gbuffer);
-  // Ends the frame, and gives each light's mean luminance in it.
+  // Ends the frame, and returns each light's mean luminance in it.
   std::vector<double> end_frame();
 
-  // Gives the means over all frames so far, which must be from independent runs. The lights share out `variance`.
+  // Returns the means over all frames so far, which must be from independent runs. The lights share out `variance`.
   std::vector<LightUse> uses(double variance);
 
  private:

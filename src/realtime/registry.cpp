@@ -14,7 +14,7 @@ struct ViewSettings {
   double screen_percentage;
 };
 
-// These belong to no method, since all the methods of a study share one truth.
+// These settings belong to no method, since all the methods of a study share one reference.
 SettingTable view_settings() {
   static const std::vector<SettingInfo> table{
       {.name = "r.ScreenPercentage",

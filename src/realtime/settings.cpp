@@ -23,7 +23,7 @@ double parse_number(std::string_view name, std::string_view text) {
   std::string word = OIIO::Strutil::lower(text);
   if (word == "true" || word == "on") word = "1";
   if (word == "false" || word == "off") word = "0";
-  if (word.ends_with('f') && word.find('.') != std::string::npos) word.pop_back();  // as in C++
+  if (word.ends_with('f') && word.find('.') != std::string::npos) word.pop_back();  // A number may end in f, as in C++.
   if (!OIIO::Strutil::string_is<float>(word))
     throw InputError(fmt::format("{} must be a number, not \"{}\"", name, text));
   return std::min(OIIO::Strutil::stod(word), kNoLimit);

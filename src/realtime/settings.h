@@ -1,4 +1,4 @@
-// The real-time methods' settings. A table declares each one once: its name, defaults, range and meaning.
+// This file defines the real-time methods' settings. A table declares each once: its name, defaults, range and meaning.
 #pragma once
 
 #include <functional>
@@ -15,7 +15,7 @@ namespace lightproof::internal {
 inline constexpr double kNoLimit = 1e30;
 inline constexpr float kMetresPerCm = 0.01f;
 
-// A member of one of the plain structs that kernels read their settings from.
+// A field refers to a member of one of the plain structs that kernels read their settings from.
 struct SettingField {
   SettingField() = default;
   template <class Struct, class T>
@@ -38,12 +38,13 @@ struct SettingInfo {
 
   std::string name;
   SettingField field;
-  double default_value = 0;       // in Unreal 5.8
-  std::optional<double> in_ue57;  // where Unreal 5.7 differs
-  std::optional<double> neutral;  // the value at which it causes no bias; none if it never causes any
+  double default_value = 0;       // This is the default in Unreal 5.8.
+  std::optional<double> in_ue57;  // This is set where Unreal 5.7's default differs.
+  // The setting causes no bias at this value. It is empty if the setting never causes any.
+  std::optional<double> neutral;
   Range range;
-  std::vector<int> choices;  // the only values allowed, unless the list is empty
-  std::string cause;         // the ledger's name for the bias that it controls
+  std::vector<int> choices;  // Only these values are allowed, unless the list is empty.
+  std::string cause;         // This is the ledger's name for the bias that the setting controls.
   std::string help;
 };
 
@@ -52,13 +53,13 @@ using SettingTable = std::span<const SettingInfo>;
 std::vector<std::string> preset_names();
 std::vector<std::string> quality_names();
 
-// These two throw InputError. A number is spelt as Unreal takes it, so "True" is 1.
+// Both parsers throw InputError at a bad value. A number is spelt as Unreal takes it, so "True" is 1.
 double parse_number(std::string_view name, std::string_view text);
 double parse_value(const SettingInfo& info, std::string_view text);
-// "NAME=VALUE"
+// Returns "NAME=VALUE".
 std::string assignment(std::string_view name, double value);
 
-// A value for each setting of some tables.
+// A configuration holds a value for each setting of some tables.
 class Configuration {
  public:
   Configuration() = default;
@@ -68,17 +69,18 @@ class Configuration {
   double operator[](const SettingInfo& info) const { return values_.at(&info); }
   void set(const SettingInfo& info, double value);
 
-  // Names ignore letter case, and may leave out their first parts, such as "r.MegaLights.". Null if there is none such.
+  // Returns the setting, or null unless exactly one matches. Names ignore letter case, and may leave out their first
+  // parts, such as "r.MegaLights.".
   const SettingInfo* find(std::string_view name) const;
   std::string why_not_a_setting(std::string_view name) const;
 
-  // These three throw InputError.
+  // These three functions throw InputError at a bad name or value.
   const SettingInfo& at(std::string_view name) const;
   void assign(std::span<const std::string> assignments);
   Configuration with(std::span<const std::string> assignments) const;
 
   void apply_quality(std::string_view level);
-  // The assignments that take away a cause of bias; none if it is not there.
+  // Returns the assignments that take away a cause of bias. There are none if its settings are already neutral.
   std::vector<std::string> to_neutralise(std::string_view cause) const;
   Configuration with_neutral(std::string_view cause) const { return with(to_neutralise(cause)); }
 

@@ -5,7 +5,7 @@
 
 namespace lightproof::internal {
 
-// Counting in frames gives frame 1 of 60 a second the very time 1/60, which a single render can then match.
+// Counting in frames puts frame 1, at 60 frames a second, at exactly 1/60 s, which a single render can then match.
 double Schedule::time_of(int frame) const {
   if (frame == frames - 1) return end_time_s;
   const double last = end_time_s * frames_per_second;
