@@ -1,4 +1,5 @@
-// A method's last frame with its approximations switched on one at a time, which is what a ledger is made from.
+// An ablation renders a method's last frame with its approximations switched on one at a time.
+// A ledger is made from the steps.
 #pragma once
 
 #include "analysis/experiment.h"
@@ -9,15 +10,15 @@ namespace lightproof::internal {
 // each cause, with the later causes made neutral.
 class Ablation {
  public:
-  // `method` is the experiment's, and must outlive this.
+  // `method` is the experiment's, and must outlive the ablation.
   Ablation(const Experiment& experiment, RealtimeMethod& method, const Signal& truth, double typical_luminance);
 
-  // The method's own kept frames must report to this. It is null for a method that has no lights to tell apart.
+  // Returns the tally that the method's own kept frames must report to, or null if it has no lights to tell apart.
   LightTally* tally() { return tally_ ? &*tally_ : nullptr; }
   // Call this after each of the method's frames.
   void follow(const FrameInputs& frame);
 
-  // Call these two after a run's last frame.
+  // Call these two functions after a run's last frame.
   std::vector<Cause> causes() const { return method_->causes(); }
   void visit_steps(const AblationVisitor& visit);
 

@@ -8,7 +8,7 @@
 namespace lightproof::internal {
 namespace {
 
-// A proposal, and roughly how much relative error is at stake.
+// A candidate is a proposal, with a rough figure for the relative error at stake.
 struct Candidate {
   double stake = 0;
   Proposal proposal;
@@ -25,11 +25,12 @@ double weighed_noise(const ErrorStatistics& errors) {
   return noise.median + kWorstWeight * noise.p95;
 }
 
-// A figure that advice is judged by. A frame's time is none, since it wavers by more than most advice changes it.
+// A yardstick is a figure that advice is judged by.
+// Frame time is not one, since it wavers by more than most advice changes it.
 struct Yardstick {
   const char* figure;
-  double least_change;  // that is more than a few runs' noise, and worth a mention
-  double weight;        // of a change in an error, or of the relative change in a cost
+  double least_change;  // A change must exceed this to be more than a few runs' noise, and worth a mention.
+  double weight;        // This weighs a change in an error, or the relative change in a cost.
   bool is_cost = false;
 };
 constexpr std::array<Yardstick, 9> kYardsticks{{{"abs_energy_bias", 0.005, 1},
@@ -155,7 +156,7 @@ Advice try_out(const Proposal& proposal, const Experiment& experiment, const Ima
     edit_lights([&](std::vector<Light>& posed) {
       for (const int i : proposal.lights) proposal.edit(lights[i], posed[i]);
     });
-    // Other lights have another truth.
+    // Edited lights need a reference of their own.
     const Image edited = experiment.rough_truth(experiment.schedule.seed, before.errors.reference_error.value_or(0));
     const double light = mean_reflected_luminance(edited);
     if (light > 0) advice.after = run_trial(experiment, edited, {}, kAdviceRuns, progress);

@@ -1,4 +1,4 @@
-// What to change, each with what came of trying it.
+// This file proposes what to change, and measures what comes of trying each proposal.
 #pragma once
 
 #include "analysis/blame.h"
@@ -9,25 +9,26 @@ namespace lightproof::internal {
 // Each piece of advice is tried for this many runs.
 inline constexpr int kAdviceRuns = 4;
 
-// What a piece of advice would change.
+// A proposal says what a piece of advice would change.
 struct Proposal {
-  std::string
-      problem;  // a cause of the ledger, "noise", "darkness", "hidden_lights", "sunk_lights" or "needless_range"
+  // The problem is a cause of the ledger, "noise", "darkness", "hidden_lights", "sunk_lights" or "needless_range".
+  std::string problem;
   std::string title;
   std::vector<std::string> assignments;
-  std::vector<int> lights;  // the worst first
+  std::vector<int> lights;  // The worst light comes first.
   std::function<void(const LightBlame&, Light&)> edit;
 };
 
 struct Advice {
   Proposal proposal;
   Outcome after;
-  std::optional<double> truth_change;      // in total luminance, if it edits lights
-  std::vector<std::string> better, worse;  // the names of the figures that it clearly moves
-  double gain = 0;                         // how much it helps, less what it harms; above 0 if it is worth taking
+  // If the advice edits lights, the true image's total luminance changes by this share.
+  std::optional<double> truth_change;
+  std::vector<std::string> better, worse;  // These name the figures that the advice clearly moves.
+  double gain = 0;  // The gain is the help less the harm. It is above 0 if the advice is worth taking.
 };
 
-// Those that seem to matter most come first.
+// Returns the proposals, with those that seem to matter most first.
 std::vector<Proposal> propose(const ErrorStatistics& errors, const Ledger& ledger, std::span<const LightBlame> lights,
                               const BroadRemedies& broad);
 

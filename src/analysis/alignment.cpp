@@ -34,20 +34,20 @@ class Correlation {
   Double3 products_;
 };
 
-// How alike two images are. Edges tell in a detailed image, and values in a smooth one.
+// A match says how alike two images are. Edges decide in a detailed image, and values in a smooth one.
 struct Match {
-  // These two are 1 less the correlation. The floor makes all matches alike that differ only by rounding.
+  // Each miss is 1 less a correlation. The floor makes matches alike if they differ only by rounding.
   double edge_miss() const { return max(1 - correlation, 0.0) + 1e-4; }
   double value_miss() const { return max(1 - value_correlation, 0.0) + 1e-5; }
   double score() const { return -std::log(edge_miss() * value_miss()); }
 
   double value_correlation = 0;
-  double correlation = 0;          // of the gradients, which the cells' parts add up to
-  double outline_correlation = 0;  // of their sizes, which relighting changes less
+  double correlation = 0;          // This correlates the gradients, and is the sum of the cells' parts.
+  double outline_correlation = 0;  // This correlates the gradients' sizes, which relighting changes less.
   std::array<double, size_t{kCellsAcross} * kCellsAcross> by_cell{};
 };
 
-// It looks at no more than about `most_pixels`. What a shift takes out of the frame counts for neither image.
+// Looks at no more than about `most_pixels`. What a shift takes out of the frame counts for neither image.
 Match match(const Level& reference, const Level& test, const Misalignment& how, double most_pixels) {
   const Int2 size = reference.size;
   const int stride = max(static_cast<int>(sqrt(static_cast<double>(reference.lightness.size()) / most_pixels)), 1);
@@ -83,8 +83,8 @@ Match match(const Level& reference, const Level& test, const Misalignment& how, 
   return result;
 }
 
-// The best of the shifts within `reach` of `centre`'s. Of those that match alike, as along a stripe, it is the
-// shortest.
+// Returns the best shift within `reach` of `centre`'s.
+// Of shifts that match alike, as along a stripe, the shortest wins.
 Misalignment best_shift(const Level& reference, const Level& test, const Misalignment& centre, Int2 reach) {
   const auto candidate = [&](size_t i) {
     const int across = 2 * reach.x + 1;
@@ -130,7 +130,7 @@ Misalignment at_level(Misalignment how, size_t level) {
   return how;
 }
 
-// Whether the edges' match is mostly lost two pixels away.
+// Returns whether the edges' match is mostly lost two pixels away.
 bool is_sharp_peak(const Level& reference, const Level& test, const Misalignment& how, double correlation) {
   double around = 0;
   for (const Int2 step : {Int2{2, 0}, Int2{-2, 0}, Int2{0, 2}, Int2{0, -2}})
@@ -139,9 +139,8 @@ bool is_sharp_peak(const Level& reference, const Level& test, const Misalignment
   return around / 4 < 0.7 * correlation;
 }
 
-// No fault of a renderer's looks like a flip. But a missing lamp can seem to move a smooth pool of light, so a shift
-// must either be pinned down by sharp edges, or explain nearly all of the difference between images that are about as
-// bright.
+// No renderer's fault looks like a flip. But a missing lamp can seem to move a smooth patch of light, so a shift must
+// be pinned down by sharp edges, or explain nearly all of the difference between images that are about as bright.
 bool is_far_better(const Pyramid& reference, const Pyramid& test, size_t level, const Misalignment& how,
                    const Match& other, const Match& before) {
   const bool edges_gain = other.edge_miss() < 0.6 * before.edge_miss() || edges_gain_all_over(other, before);
@@ -153,8 +152,8 @@ bool is_far_better(const Pyramid& reference, const Pyramid& test, size_t level, 
          is_sharp_peak(reference.levels[level], test.levels[level], at_level(how, level), other.correlation);
 }
 
-// Noise can hide a smooth image's edges at its own size, and a coarse level cannot see a small shift, so each level has
-// its say.
+// Every level is matched, since noise can hide a smooth image's edges at its own size, and a coarse level cannot see a
+// small shift between the images.
 std::vector<Match> match_levels(const Pyramid& reference, const Pyramid& test, const Misalignment& how) {
   std::vector<Match> matches(reference.levels.size());
   parallel_for(matches.size(), [&](size_t level) {
@@ -171,8 +170,8 @@ bool is_better_overall(const std::vector<Match>& other, const std::vector<Match>
 }
 
 std::optional<Misalignment> find_misalignment(const Pyramid& reference, const Pyramid& test) {
-  // The simplest come first, and each must beat the best so far. Fine patterns are lost on the coarse levels, so small
-  // shifts get a search of their own.
+  // The simplest candidates come first, and each must beat the best so far. Fine patterns are lost on the coarse
+  // levels, so small shifts get a search of their own.
   std::vector<Misalignment> candidates{{true, false},
                                        {false, true},
                                        {true, true},

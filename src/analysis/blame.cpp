@@ -48,7 +48,7 @@ std::vector<LightBlame> blame_lights(const DeviceScene& scene, const Accelerator
                      .noise_share = relative_variance > 0 ? use.noise / relative_variance : 0,
                      .sample_share = use.samples / samples,
                      .wasted_share = use.blocked_samples / samples};
-    // Guiding starves a hidden light of samples, so its light is held against even the few that it gets.
+    // Guiding starves a hidden light of samples, so its true share must be small even beside its share of samples.
     blame.is_hidden = use.blocked_samples > kNearlyAll * use.samples && blame.true_share < 0.01 * blame.sample_share;
     if (length_squared(lifts_m[i]) > 0 && use.blocked_samples > 0) blame.lift_m = lifts_m[i];
     if (!blame.is_hidden) blame.range_m = shorter_range_m(scene.pose().lights[i], use);

@@ -1,4 +1,4 @@
-// What each light has to do with a method's error, and the faults of content that come of it.
+// This file finds each light's part in a method's error, and the faults in the scene's content that this reveals.
 #pragma once
 
 #include "analysis/ledger.h"
@@ -6,20 +6,21 @@
 namespace lightproof::internal {
 
 struct LightBlame {
-  // These two are shares of the reference's total reflected luminance.
+  // The next two fields are shares of the reference's total reflected luminance.
   double true_share = 0;
-  Estimate energy_lost;    // before the filters; negative for a light that comes out too bright
-  std::string main_cause;  // of that; empty if the loss could be noise
-  double noise_share = 0;  // of the image's relative variance
-  // These two are shares of all samples.
+  // The loss is measured before the filters, and is negative for a light that comes out too bright.
+  Estimate energy_lost;
+  std::string main_cause;  // This names the main cause of the loss. It is empty if the loss could be noise.
+  double noise_share = 0;  // This is a share of the image's relative variance.
+  // Both of these are shares of all samples.
   double sample_share = 0, wasted_share = 0;
 
-  bool is_hidden = false;         // it takes samples, and nearly every ray to it is blocked
-  std::optional<Float3> lift_m;   // the move that frees a source that is sunk in a surface
-  std::optional<double> range_m;  // a shorter range, if most pixels that weigh it hardly see it
+  bool is_hidden = false;         // A hidden light takes samples, but nearly every ray to it is blocked.
+  std::optional<Float3> lift_m;   // This move frees a source that is sunk in a surface.
+  std::optional<double> range_m;  // A shorter range is proposed if most pixels that weigh the light hardly see it.
 };
 
-// `relative_variance` is the mean over the image of what `uses` share out.
+// `relative_variance` is the image's mean of the variance that `uses` share out.
 std::vector<LightBlame> blame_lights(const DeviceScene& scene, const Accelerator& opaque_pass, const Ledger& ledger,
                                      std::span<const double> true_shares, std::span<const LightUse> uses,
                                      double relative_variance);

@@ -8,7 +8,7 @@
 namespace lightproof::internal {
 namespace {
 
-// Of an image's variance; endless if it is exact or does not say.
+// Returns the degrees of freedom of an image's variance. They are unlimited if the image is exact or does not say.
 double degrees_of_freedom(const Image& image) {
   const double batches = std::strtod(image.header_entry("batches").c_str(), nullptr);
   const double count = max(batches, static_cast<double>(luminance_component().run_means(image).size()));

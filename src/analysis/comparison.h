@@ -1,4 +1,4 @@
-// All that can be said of a test image against a reference.
+// This file gathers all the statistics of a test image against a reference.
 #pragma once
 
 #include "analysis/few_pixels.h"
@@ -9,50 +9,50 @@ namespace lightproof::internal {
 
 struct Region {
   std::string name;
-  std::vector<uint32_t> pixels;  // in rows
+  std::vector<uint32_t> pixels;  // The indices count pixels in rows.
 };
 
-// The statistics of one colour, lobe or region. There are none where the reference has no light.
+// A slice holds the statistics of one colour, lobe or region. There are none where the reference has no light.
 struct Slice {
   std::string name;
   std::optional<ErrorStatistics> errors;
-  double share_of_light = 0;  // of the reference's reflected luminance, for a lobe or region
+  double share_of_light = 0;  // For a lobe or region, this is its share of the reference's reflected luminance.
 };
 
 struct Comparison {
   int runs = 1;
   ErrorStatistics errors;
   std::vector<Slice> channels, lobes, regions;
-  std::vector<Metric> metrics;             // of the test image, which is the mean of its runs
-  std::vector<Metric> single_run_metrics;  // empty unless it is such a mean
+  std::vector<Metric> metrics;             // These measure the test image, which is the mean of its runs.
+  std::vector<Metric> single_run_metrics;  // These are empty unless the test is a mean of several runs.
   std::optional<double> significant_share;
-  double visible_share = 0;  // of one run
+  double visible_share = 0;  // This share is for one run.
   std::optional<FewPixels> few_pixels;
   bool few_pixels_are_blown_out = false;
   double worst_hundredths_share = 0;
-  double emitted_share = 0;             // of the reference's total luminance
-  std::optional<double> emission_bias;  // none if the reference emits nothing
-  Image maps;                           // the channels below, as far as they can be known
+  double emitted_share = 0;             // This is a share of the reference's total luminance.
+  std::optional<double> emission_bias;  // This is empty if the reference emits nothing.
+  Image maps;                           // The image has the channels named below, as far as they can be known.
 };
 
 namespace map_channel {
 inline constexpr const char* kBias =
-    "bias.Y";  // signed and relative; it includes noise if the two cannot be told apart
+    "bias.Y";  // The bias is signed and relative. It includes noise if the two cannot be told apart.
 inline constexpr const char* kNoise = "rel_noise.Y";
 inline constexpr const char* kSignificant = "significant.Y";
-inline constexpr const char* kFlip = "flip.Y";  // of one run
+inline constexpr const char* kFlip = "flip.Y";  // The FLIP map is for one run.
 }  // namespace map_channel
 
-// Hears of a method's runs one by one, then judges their average.
+// The comparator takes a method's runs one by one, then judges their average.
 class Comparator {
  public:
-  // `reference` must outlive this.
+  // `reference` must outlive the comparator.
   explicit Comparator(const Image& reference, std::vector<Region> regions = {});
   Comparator(const Comparator&) = delete;
   Comparator& operator=(const Comparator&) = delete;
 
   void add_run(const Image& run);
-  // See measure_metrics() for `ev100`. It leaves the visible share to a VisibleShare, which also hears of each run.
+  // See measure_metrics() for `ev100`. The visible share is left to a VisibleShare, which must also be given each run.
   Comparison judge(const Device& device, const Image& test, std::optional<double> ev100) const;
 
   const Signal& reference() const { return luminance_; }

@@ -18,7 +18,7 @@ constexpr int kBins = 128;
 constexpr float kBinsPerError = 8;
 using Histogram = std::array<float, kBins>;
 
-// For each true size, the chance of each bin of estimates.
+// Returns, for each true size, the chance of each bin of estimates.
 const std::vector<Histogram>& blur() {
   static const std::vector<Histogram> table = [] {
     std::vector<Histogram> rows(kBins);
@@ -54,7 +54,7 @@ Histogram sharpen(const Histogram& seen) {
   return sharp;
 }
 
-// Moves each of these sizes to the place in the sharpened distribution that it has in their own.
+// Moves each member's size to the same quantile of the sharpened distribution that it has among the members.
 void deconvolve_alike(std::span<const uint32_t> members, std::span<const float> errors, std::span<float> sizes) {
   const auto place_of = [&](uint32_t i) { return min(sizes[i] / errors[i] * kBinsPerError, kBins - 0.01f); };
   Histogram seen{};
@@ -66,7 +66,7 @@ void deconvolve_alike(std::span<const uint32_t> members, std::span<const float> 
   std::exclusive_scan(sharp.begin(), sharp.end(), sharp_below.begin(), 0.0f);
   for (const uint32_t i : members) {
     const float place = place_of(i);
-    // The last bins miss what lies beyond them, and a size so far above its noise hardly needs this.
+    // The last bins miss what lies beyond them, and a size so far above its noise hardly needs correcting.
     if (place > 0.75f * kBins) continue;
     const auto bin = static_cast<int>(place);
     const float rank = seen_below[bin] + seen[bin] * fraction(place);

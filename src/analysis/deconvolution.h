@@ -1,8 +1,7 @@
-// Taking noise out of the distribution of many estimates.
+// This file takes noise out of the distribution of many estimates.
 //
 // The mean of a few runs is its pixel's bias plus some noise, so the median of its size would shrink as runs are added.
-// No single pixel can be rid of that noise, but their distribution can, by the iteration of Richardson and
-// Lucy.
+// No single pixel can be rid of that noise, but their distribution can, by the iteration of Richardson and Lucy.
 #pragma once
 
 #include <span>

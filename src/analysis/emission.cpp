@@ -5,7 +5,7 @@
 namespace lightproof::internal {
 namespace {
 
-// The greatest of the values within two pixels of each one, which is as far as a pixel filter reaches.
+// Returns the greatest value within two pixels of each pixel, which is as far as a pixel filter reaches.
 std::vector<float> greatest_nearby(std::vector<float> values, Int2 size) {
   constexpr int kReachPixels = 2;
   for (const bool is_across : {true, false}) {

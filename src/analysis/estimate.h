@@ -1,4 +1,4 @@
-// A figure with its 95% interval.
+// An estimate is a figure with its 95% interval.
 #pragma once
 
 #include <span>
@@ -9,25 +9,25 @@ struct Estimate {
   double value = 0, low = 0, high = 0;
 };
 
-// The variance of an estimate, and how well that is itself known.
+// This holds the variance of an estimate, and how well that is itself known.
 struct Uncertainty {
   double variance = 0;
   double degrees_of_freedom = 1e9;
 
-  // Of a sum of independent estimates, by Welch and Satterthwaite's rule.
+  // Returns the uncertainty of a sum of independent estimates, by Welch and Satterthwaite's rule.
   Uncertainty operator+(const Uncertainty& other) const;
   Uncertainty scaled(double factor) const { return {variance * factor * factor, degrees_of_freedom}; }
 
-  // Student's 95% interval.
+  // Returns Student's 95% interval around the value.
   Estimate around(double value) const;
 };
 
-// The size that Student's t exceeds, either way, with this probability.
+// Returns the size that Student's t exceeds, either way, with this probability.
 double student_threshold(double degrees_of_freedom, double probability);
 
 double mean_of(std::span<const double> values);
 
-// Of the mean of two or more independent values.
+// There must be two or more values, and they must be independent.
 Uncertainty uncertainty_of_mean(std::span<const double> values);
 
 }  // namespace lightproof::internal

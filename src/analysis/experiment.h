@@ -1,4 +1,4 @@
-// A scene and a real-time method, ready to be run with one change or another.
+// An experiment is a scene and a real-time method, ready to be run with one change or another.
 #pragma once
 
 #include <memory>
@@ -13,40 +13,40 @@ struct Experiment {
   DeviceScene* scene = nullptr;
   Accelerator* opaque_pass = nullptr;
   Schedule schedule;
-  // With the user's settings, and then these: each NAME=VALUE.
+  // Makes the method with the user's settings, and then the assignments, which have the form NAME=VALUE.
   std::function<std::unique_ptr<RealtimeMethod>(std::span<const std::string> assignments)> make_method;
   Progress progress = ignore_progress;
   LightKind light = LightKind::kDirect;
   double ev100 = 0;
-  Progress unseen_progress = ignore_progress;  // for work within a task; it lets the caller cancel
+  Progress unseen_progress = ignore_progress;  // Work within a task reports here, so that the caller can cancel it.
 
-  // At the scene's present pose. The statistics allow for a truth's own error, so this serves for all but the last
-  // word.
+  // Renders a quick reference at the scene's present pose. The statistics allow for a reference's own error, so this
+  // serves for all but the final figures.
   Image rough_truth(uint64_t seed, double least_error = 0) const;
 };
 
-// How one configuration fares.
+// An outcome says how one configuration fares.
 struct Outcome {
   ErrorStatistics errors;
-  double flip = 0, visible_share = 0;  // of one run
+  double flip = 0, visible_share = 0;  // Both figures are for one run.
   double rays = 0, lights_weighted = 0, frame_ms = 0;
   std::vector<std::string> warnings;
 };
 
-// A figure of an outcome, by its name in reports. Less is better.
+// This names a figure of an outcome as reports do. Less is better.
 struct OutcomeFigure {
   std::string name;
   double (*of)(const Outcome&);
 };
 std::span<const OutcomeFigure> error_figures();
 std::span<const OutcomeFigure> cost_figures();
-// Null if it is neither an error nor a cost.
+// Returns null if the name is neither an error's nor a cost's.
 const OutcomeFigure* find_figure(std::string_view name);
 
-// Collects a few runs of one configuration.
+// A trial collects a few runs of one configuration.
 class Trial {
  public:
-  // `truth` must outlive this.
+  // `truth` must outlive the trial.
   Trial(const Experiment& experiment, const Image& truth)
       : device_(experiment.scene->device()), truth_(&truth), visible_(device_, truth, experiment.ev100) {}
 

@@ -11,7 +11,8 @@
 namespace lightproof::internal {
 namespace {
 
-// The reference over the test, in each block that is lit in both. Emission counts, since a scale applies to it too.
+// Returns the reference over the test, for each block that is lit in both.
+// Emission counts, since a scale applies to it too.
 std::vector<float> block_ratios(const Image& reference, const Image& test) {
   const int side = clamp(min(test.size().x, test.size().y) / 16, 1, 16);
   const std::vector<float> truth = block_means(whole_luminance(reference).value, reference.size(), side);
@@ -24,7 +25,7 @@ std::vector<float> block_ratios(const Image& reference, const Image& test) {
   return ratios;
 }
 
-// Each can be the factor either way round.
+// A slip may multiply or divide by any of these factors.
 std::vector<SuspectScale> usual_factors() {
   constexpr double kPiExactly = std::numbers::pi;
   std::vector<SuspectScale> factors{{683, "683, the lumens in a watt"},

@@ -4,8 +4,8 @@
 
 namespace lightproof::internal {
 
-// Choosing the pixels by their errors would find a few in any noisy image, so this goes by their brightness. So would
-// choosing them by a noisy test's brightness, which therefore counts only as far as it is sure.
+// Choosing the pixels by their errors would find a few in any noisy image, so they are chosen by brightness. A noisy
+// test's brightness has the same flaw, and therefore counts only as far as it is sure.
 std::optional<FewPixels> find_few_pixels(const Signal& reference, const Signal& test, const Estimate& energy_bias) {
   constexpr size_t kLeastPixels = 200;
   const size_t count = reference.value.size();

@@ -20,7 +20,7 @@ Taps tabulate(Shape shape) {
   return taps;
 }
 
-// Over both sides, for an even filter.
+// Sums the taps on both sides of an even filter.
 double total(const Taps& taps) { return 2 * std::accumulate(taps.begin(), taps.end(), 0.0) - taps[0]; }
 
 Taps scaled(const Taps& taps, double factor) {
@@ -28,7 +28,7 @@ Taps scaled(const Taps& taps, double factor) {
 }
 
 flip::Filters make_filters() {
-  // The contrast sensitivity functions, each a Gaussian whose width b is given in frequency.
+  // Each contrast sensitivity function is a Gaussian, whose width b is given in frequency.
   const auto sensitivity = [](double b) {
     return tabulate([&](int i) { return std::exp(-square(std::numbers::pi * i / kPixelsPerDegree) / b); });
   };
@@ -56,7 +56,7 @@ flip::Filters make_filters() {
           tabulate([&](int i) { return point[i] / (point[i] > 0 ? positive : negative); })};
 }
 
-// From the one that takes the brightest pixel to 0.85 on the tone curve, to the one that takes the median there.
+// The first exposure takes the brightest pixel to 0.85 on the tone curve, and the last takes the median there.
 std::vector<float> exposures_for(const Planes<const float>& reference) {
   constexpr double kRadianceAtTarget = 2.11887232;
   std::vector<float> values(reference.channels[0].size());

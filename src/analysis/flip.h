@@ -1,4 +1,4 @@
-// FLIP: how different two images look to someone who flips between them, from 0 to 1 at each pixel.
+// FLIP measures how different two images look to someone who flips between them, from 0 to 1 at each pixel.
 #pragma once
 
 #include "core/image.h"
@@ -13,8 +13,8 @@ enum class DynamicRange : uint8_t { kLow, kHigh };
 std::vector<float> flip_map(const Device& device, Int2 size, const Planes<const float>& reference,
                             const Planes<const float>& test, DynamicRange range);
 
-// FLIP of what a display shows: the light after exposure at `ev100` and the tone curve. Without an exposure, the images
-// already hold what it shows.
+// Returns FLIP of what a display shows: the light after exposure at `ev100` and the tone curve. Without an exposure,
+// the images already hold display values.
 std::vector<float> displayed_flip_map(const Device& device, Int2 size, const Planes<const float>& reference,
                                       const Planes<const float>& test, std::optional<double> ev100);
 

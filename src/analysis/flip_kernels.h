@@ -1,5 +1,5 @@
-// One exposure of FLIP: Andersson, Nilsson, Akenine-Moller, Oskarsson, Astrom and Fairchild 2020, "FLIP: A Difference
-// Evaluator for Alternating Images". Every filter in it is separable, or a sum of two that are.
+// These kernels compute one exposure of FLIP: Andersson, Nilsson, Akenine-Moller, Oskarsson, Astrom and Fairchild 2020,
+// "FLIP: A Difference Evaluator for Alternating Images". Every filter in it is separable, or a sum of two that are.
 #pragma once
 
 #include <array>
@@ -8,19 +8,19 @@
 
 namespace lightproof::internal::flip {
 
-// For the paper's viewer, who sees 67 pixels in a degree.
+// The radius suits the paper's viewer, who sees 67 pixels in a degree.
 inline constexpr int kRadius = 10;
 // Rows are extended by their edge pixels on both sides, to a whole number of packets.
 inline constexpr int kMargin = 16;
 
-using Taps = std::array<float, kRadius + 1>;  // from the centre outwards
+using Taps = std::array<float, kRadius + 1>;  // The taps run from the centre outwards.
 
 struct Filters {
   Taps achromatic, red_green, blue_yellow_wide, blue_yellow_narrow;
-  Taps gaussian, edge, point;  // `edge` is odd, and the rest are even
+  Taps gaussian, edge, point;  // The filter `edge` is odd, and the rest are even.
 };
 
-// The planes that the horizontal pass leaves.
+// The horizontal pass writes these planes.
 enum Plane : uint8_t {
   kAchromatic,
   kRedGreen,
@@ -32,7 +32,7 @@ enum Plane : uint8_t {
   kPlaneCount
 };
 
-// XYZ, divided by the white point's.
+// Returns XYZ, divided by the white point's.
 template <class Real>
 LP_HD Vec3<Real> to_relative_xyz(const Vec3<Real>& rgb) {
   return {dot(rgb, Float3(0.43389539f, 0.37624237f, 0.18986224f)),
@@ -47,7 +47,7 @@ LP_HD Vec3<Real> from_relative_xyz(const Vec3<Real>& xyz) {
           dot(xyz, Float3(0.05288129f, -0.20401121f, 1.15112991f))};
 }
 
-// CIELAB, with chroma scaled by lightness for the Hunt effect.
+// Returns CIELAB, with chroma scaled by lightness for the Hunt effect.
 template <class Real>
 LP_HD Vec3<Real> to_hunt_lab(const Vec3<Real>& rgb) {
   constexpr float kDelta = 6.0f / 29;
@@ -60,7 +60,7 @@ LP_HD Vec3<Real> to_hunt_lab(const Vec3<Real>& rgb) {
   return {lightness, 5.0f * lightness * (compress(xyz.x) - y), 2.0f * lightness * (y - compress(xyz.z))};
 }
 
-// The HyAB distance, compressed.
+// Returns the HyAB distance, compressed by a power of 0.7.
 template <class Real>
 LP_HD Real color_distance(const Vec3<Real>& a, const Vec3<Real>& b) {
   const Vec3<Real> d = to_hunt_lab(a) - to_hunt_lab(b);
@@ -68,10 +68,10 @@ LP_HD Real color_distance(const Vec3<Real>& a, const Vec3<Real>& b) {
 }
 
 struct Job {
-  int row_length = 0;  // with both margins
+  int row_length = 0;  // The length includes both margins.
   int rows = 0;
   Filters filters{};
-  float largest_distance = 0;  // between green and blue
+  float largest_distance = 0;  // The largest distance is between green and blue.
 
   LP_HD size_t plane_size() const { return static_cast<size_t>(row_length) * rows; }
   LP_HD bool is_margin(int item) const {
@@ -88,8 +88,8 @@ LP_HD Real convolve(const Taps& taps, float parity, At at) {
   return sum;
 }
 
-// Kernel: linear RGB to an opponent space, through the tone curve if `exposure` is positive. The space is YCxCz
-// without its offsets and scales, which the filters do not notice.
+// This kernel takes each pixel from linear RGB to an opponent space, through the tone curve if `exposure` is positive.
+// The space is YCxCz without its offsets and scales, which the filters do not notice.
 struct ToOpponent : Job {
   const float* rgb = nullptr;
   float* opponent = nullptr;
@@ -108,7 +108,7 @@ struct ToOpponent : Job {
   }
 };
 
-// Kernel.
+// This kernel applies the horizontal pass of every filter at each pixel.
 struct FilterRows : Job {
   const float* opponent = nullptr;
   float* planes = nullptr;
@@ -131,7 +131,7 @@ struct FilterRows : Job {
   }
 };
 
-// Kernel: filters the columns of both images, and keeps the largest error over the exposures so far.
+// This kernel filters the columns of both images, and keeps each pixel's largest error over the exposures so far.
 struct Judge : Job {
   const float* reference = nullptr;
   const float* test = nullptr;

@@ -89,7 +89,7 @@ LedgerEntry LedgerKeeper::settle(const Cause& cause, const Step& step) const {
       const double of_runs = square<double>(change.value[i]) + change.noise[i] - change.variance[i];
       return squared(i) / (1 + of_runs / truth.error_scale(i));
     }));
-    // Skewed noise, such as rare bright samples give, leaves a little in that figure and none in the plain one.
+    // Skewed noise, as from rare bright samples, leaves a little in the bounded error and none in the unsigned one.
     entry.bounded_error = min(entry.bounded_error, root_of_mean_square(mean_square));
     entry.least_unsigned_error = root_of_mean_square(
         Uncertainty{kPixelsAlike * spread / static_cast<double>(truth.value.size()), delivered_.count - 1}
@@ -120,7 +120,7 @@ Ledger LedgerKeeper::result(double energy_bias) const {
     ledger.entries.push_back(causes_[i].is_on ? settle(causes_[i], steps_[i]) : LedgerEntry{causes_[i], {}, 0});
     unexplained -= ledger.entries.back().share.value;
   }
-  // It also takes up the rounding, so that the sum is exact.
+  // The residual also takes up the rounding, so that the sum is exact.
   Estimate& last = ledger.entries.emplace_back(settle(residual, steps_.back())).share;
   last = {unexplained, last.low + (unexplained - last.value), last.high + (unexplained - last.value)};
 

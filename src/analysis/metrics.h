@@ -1,4 +1,4 @@
-// The usual single figures for the difference between two images.
+// This file computes the usual single figures for the difference between two images.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,7 @@ inline constexpr std::array kMetricNames{"mse", "rel_mse", "mae", "smape", "psnr
 
 struct Metric {
   std::string name;
-  double value = 0;  // PSNR is infinite for identical images
+  double value = 0;  // PSNR is infinite for identical images.
   std::string formula;
 };
 

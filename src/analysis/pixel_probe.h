@@ -1,4 +1,5 @@
-// What became of each light at one pixel of a direct method's last frame, beside what it truly gives.
+// The `probe` command reports what became of each light at one pixel of a method's last frame, beside what the light
+// truly gives. It applies to methods for direct lighting.
 #pragma once
 
 #include "analysis/experiment.h"

@@ -1,4 +1,4 @@
-// What each light truly gives to one pixel.
+// This file measures what each light truly gives to one pixel.
 #pragma once
 
 #include "core/random.h"
@@ -12,10 +12,10 @@ namespace lightproof::internal {
 struct LightTruth {
   Reach reach = Reach::kOff;
   float unshadowed = 0, shadowed = 0;
-  float variance = 0;  // of the shadowed value
+  float variance = 0;  // This is the variance of the shadowed value.
 };
 
-// Kernel, for each light.
+// This kernel estimates each light's value at the pixel, with and without its shadow.
 struct MeasurePixelTruth {
   static constexpr int kBatches = 16;
   static constexpr int kBatchSize = 256;

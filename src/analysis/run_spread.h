@@ -1,4 +1,4 @@
-// How sure the per-pixel bias and noise are, from how much they change when runs are left out.
+// This file finds how sure the per-pixel bias and noise are, from how much they change when runs are left out.
 //
 // Denoised pixels are correlated, so only whole runs count as independent. This is a jackknife over groups of runs,
 // which needs no more memory for more runs.
@@ -14,23 +14,23 @@ namespace lightproof::internal {
 
 class RunSpread {
  public:
-  // `reference` must outlive this.
+  // `reference` must outlive this object.
   explicit RunSpread(const Signal& reference) : reference_(&reference) {}
 
   void add(std::span<const float> run);
 
-  // Of the mean squares.
+  // These are the uncertainties of the mean squares.
   struct Result {
     Uncertainty bias, noise;
   };
-  // It takes three runs.
+  // Returns nothing before the third run.
   std::optional<Result> result() const;
 
  private:
   static constexpr size_t kMaxGroups = 16;
 
   struct Group {
-    std::vector<float> error_sum;  // relative, for each pixel
+    std::vector<float> error_sum;  // This sums each pixel's relative error.
     double mean_square_sum = 0;
     double runs = 0;
   };

@@ -10,7 +10,7 @@ namespace {
 // A spatial filter gives single pixels fresh grain in every frame, which blocks of this side average out.
 constexpr int kBlockSide = 8;
 
-// The cap keeps a few bright samples from deciding it.
+// The cap keeps a few bright samples from deciding the distance.
 double blotch_distance(std::span<const float> a, std::span<const float> b) {
   return parallel_sum(a.size(), [&](size_t i) { return min(abs(a[i] - b[i]), 0.1f); }) / static_cast<double>(a.size());
 }

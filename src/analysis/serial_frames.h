@@ -1,4 +1,4 @@
-// Whether images that were given as independent runs are in truth consecutive frames of one.
+// This file detects images that were given as independent runs, but are consecutive frames of one run.
 #pragma once
 
 #include "analysis/quantiles.h"
@@ -11,15 +11,15 @@ class SerialFrames {
   explicit SerialFrames(const Signal& reference);
 
   void add(std::span<const float> luminance);
-  // It takes three images to tell, of about 200x100 pixels or more.
+  // Telling needs at least three images, of about 200x100 pixels or more.
   bool are_consecutive() const;
 
  private:
   Int2 size_;
-  Signal blocks_;  // of the reference
+  Signal blocks_;  // These are the reference's block means.
   std::vector<uint32_t> lit_blocks_;
   std::vector<float> first_, last_;
-  std::vector<double> steps_;  // how far each image's blotches are from those of the one before
+  std::vector<double> steps_;  // Each step is the distance from one image's blotches to the next one's.
 };
 
 }  // namespace lightproof::internal

@@ -19,8 +19,8 @@ std::vector<float> read_variance(const Image& image, const Component& component,
   });
 }
 
-// At the edge of a bulb, nearly all of a path-traced pixel's variance is its emission's. The lobes' variances bound the
-// rest.
+// At the edge of a bulb, nearly all of a path-traced pixel's variance comes from emission.
+// The lobes' variances bound the rest.
 void leave_out_emission(const Image& image, std::span<float> variance) {
   if (!image.has_layer(layer::kEmission) || !image.has_channel(layer::kLuminanceVariance) ||
       !image.has_channel(layer::kDiffuseVariance) || !image.has_channel(layer::kSpecularVariance))

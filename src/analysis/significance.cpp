@@ -29,8 +29,8 @@ std::vector<float> cautious_variance(const Signal& reference, const Signal& test
 
 }  // namespace
 
-// Benjamini and Hochberg 1995, "Controlling the False Discovery Rate". Each round keeps the pixels that would pass if
-// as many were flagged as in the last, and the count falls to their procedure's without sorting.
+// This follows Benjamini and Hochberg 1995, "Controlling the False Discovery Rate". Each round keeps the pixels that
+// would pass if as many were flagged as in the last, and the count falls to their procedure's without sorting.
 std::vector<float> significant_bias(const Signal& reference, const Signal& test, double degrees_of_freedom) {
   const std::vector<float> variance = cautious_variance(reference, test);
   const std::vector<float> scores = parallel_map(variance.size(), [&](size_t i) {

@@ -21,7 +21,7 @@ double mean_ssim(Int2 size, std::span<const float> a, std::span<const float> b) 
   const Int2 windows = size - Int2{2 * radius, 2 * radius};
   std::vector<double> row_sums(windows.y);
   parallel_for(row_sums.size(), [&](size_t y) {
-    // The means of a, b, a^2 + b^2 and ab: first down each column, then along the row.
+    // The means of a, b, a^2 + b^2 and ab are taken first down each column, then along the row.
     using Sums = std::array<double, 4>;
     std::vector<Sums> columns(size.x);
     for (size_t k = 0; k < taps.size(); ++k) {

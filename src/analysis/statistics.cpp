@@ -5,8 +5,8 @@
 namespace lightproof::internal {
 namespace {
 
-// One image of unknown noise. Its blocks' departures from a plain scaling of the shape stand in for that. This errs on
-// the wide side, since it takes uneven bias for noise.
+// For one image of unknown noise, its blocks' departures from a plain scaling of the shape stand in for the noise. This
+// errs on the wide side, since it takes uneven bias for noise.
 Uncertainty uncertainty_from_blocks(const Signal& signal, const Signal& shape) {
   constexpr int kMostAcross = 16;
   const Int2 size = shape.size;

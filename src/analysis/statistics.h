@@ -1,4 +1,4 @@
-// Bias and noise, kept apart. docs/statistics.md gives the formulas.
+// This file measures bias and noise separately. docs/statistics.md gives the formulas.
 #pragma once
 
 #include "analysis/run_spread.h"
@@ -6,7 +6,7 @@
 
 namespace lightproof::internal {
 
-// A root mean square, with an interval if there were runs enough for one.
+// This root mean square has an interval if there were enough runs for one.
 struct RmsError {
   double value = 0;
   std::optional<Estimate> interval;
@@ -14,34 +14,34 @@ struct RmsError {
 
 struct ErrorStatistics {
   Estimate energy_bias;
-  double relative_error = 0;  // of one run: bias and noise together, without the reference's own error
+  double relative_error = 0;  // This is one run's bias and noise together, without the reference's own error.
   std::optional<RmsError> relative_bias, relative_noise;
   std::optional<double> reference_error;
-  std::optional<TypicalErrors> typical;  // from measure_typical(), where a report needs them
+  std::optional<TypicalErrors> typical;  // measure_typical() fills this in where a report needs it.
 };
 
 // Throws InputError if the reference is black and the test is not.
 ErrorStatistics measure_errors(const Signal& reference, const Signal& test,
                                const std::optional<RunSpread::Result>& spread = {});
 
-// The same, with the typical pixel's errors.
+// Does the same as measure_errors(), and adds the typical pixel's errors.
 ErrorStatistics measure_all_errors(const Signal& reference, const Signal& test,
                                    const std::optional<RunSpread::Result>& spread = {});
 
-// Of the mean over the image, from the runs' totals if they are known. `shape` is what the signal is a noisy multiple
-// of.
+// Returns the uncertainty of the image's mean, from the runs' totals if they are known. The signal is taken to be a
+// noisy multiple of `shape`.
 Uncertainty uncertainty_of_total(const Signal& signal, const Signal& shape);
-// The same for a reference, whose pixels are independent.
+// Returns the uncertainty of a reference's mean. A reference's pixels are independent.
 Uncertainty uncertainty_from_pixels(const Signal& reference);
 
-// The mean over pixels of `term(pixel)`, each relative to the square of the reference there.
+// Returns the mean over pixels of `term(pixel)`, each relative to the square of the reference there.
 template <class Term>
 double relative_mean(const Signal& reference, const Term& term) {
   return parallel_sum(reference.value.size(), [&](size_t i) { return term(i) / reference.error_scale(i); }) /
          static_cast<double>(reference.value.size());
 }
 
-// `term(pixel)` relative to the reference, for each pixel.
+// Returns `term(pixel)` relative to the reference, for each pixel.
 template <class Term>
 std::vector<float> relative_map(const Signal& reference, const Term& term) {
   return parallel_map(reference.value.size(), [&](size_t i) { return term(i) * rsqrt(reference.error_scale(i)); });

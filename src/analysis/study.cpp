@@ -9,7 +9,7 @@
 namespace lightproof::internal {
 namespace {
 
-// Holds each frame of a run to the truth of its own moment.
+// This class compares each frame of a run with the reference for its own moment.
 class FrameJudge {
  public:
   FrameJudge(const Experiment& experiment, const Signal& last_truth)
@@ -32,14 +32,14 @@ class FrameJudge {
  private:
   const Experiment* experiment_;
   const Signal* last_truth_;
-  std::optional<SceneHash> hash_;  // none for a still scene
+  std::optional<SceneHash> hash_;  // A still scene needs no hash.
   std::string moment_, last_moment_;
   Signal truth_;
   Timeline timeline_;
 };
 
-// Of one run, relative to the truth. A single run cannot tell its noise from its bias, and gives the two together. The
-// cap keeps a few wild pixels from deciding which lights are the noisiest.
+// Returns each pixel's variance in one run, relative to the reference. A single run cannot tell its noise from its
+// bias, and gives the two together. The cap keeps a few wild pixels from deciding which lights are the noisiest.
 std::vector<float> capped_variance(const Signal& truth, const Signal& test) {
   constexpr double kPlainlyNoisy = 0.25;
   const auto variance = [&](size_t i) {

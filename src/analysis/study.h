@@ -1,4 +1,4 @@
-// The main job: a real-time method against the truth, with why it errs and what to change.
+// A study compares a real-time method with the reference, and says why it errs and what to change.
 #pragma once
 
 #include "analysis/advice.h"
@@ -19,13 +19,13 @@ struct Study {
   Simulation simulation;
   Comparison comparison;
   Ledger ledger;
-  std::vector<LightBlame> lights;  // none unless the method can tell them apart
-  OverTime over_time;              // of the first run
+  std::vector<LightBlame> lights;  // This is empty unless the method can tell the lights apart.
+  OverTime over_time;              // This follows the first run.
   Outcome before_advice;
-  std::vector<Advice> advice;  // the most helpful first
+  std::vector<Advice> advice;  // The most helpful advice comes first.
 };
 
-// Throws InputError if a method has no light to answer for in this truth.
+// Throws InputError if the reference has none of the light that the method is meant to give.
 void check_is_lit(const Image& truth, LightKind light);
 
 // `truth` must have its lights' totals. Throws as check_is_lit() does.

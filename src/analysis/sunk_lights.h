@@ -1,18 +1,18 @@
-// Finds the area lights whose source a surface cuts through, and the way out for each.
+// This file finds the area lights whose source a surface cuts through, and the way out for each.
 #pragma once
 
 #include "device/tracer.h"
 
 namespace lightproof::internal {
 
-// Kernel, for each light.
+// This kernel finds the move that lifts each light clear of the surfaces.
 struct FindSunkLights {
   Tracer tracer;
-  Float3* lifts_m = nullptr;  // zero for a light that is clear, or that no short move frees
+  Float3* lifts_m = nullptr;  // The lift is zero for a light that is clear, or that no short move frees.
 
   LP_HD void operator()(int index) const {
     constexpr float kClearanceM = 0.01f;
-    constexpr int kMostMoves = 3;  // enough to get out of a corner
+    constexpr int kMostMoves = 3;  // Three moves get a light out of a corner.
     const Light& light = tracer.scene.lights[index];
     if (light.is_delta() || light.shape == LightShape::kDirectional || !light.casts_shadows) return;
     Float3 lift;
@@ -33,7 +33,7 @@ struct FindSunkLights {
     }
   }
 
-  // Along chords between opposite points, a little inside the source.
+  // Looks for a surface along chords between opposite points, a little inside the source.
   LP_HD Hit find_crossing(const Light& light, const Float3& centre) const {
     const Frame<float> axes{light.right, light.up, light.direction};
     const bool is_rect = light.shape == LightShape::kRect;

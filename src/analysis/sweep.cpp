@@ -16,7 +16,8 @@ Values grid_point(const SweepPlan& plan, size_t index) {
   return values;
 }
 
-// One step up or down one axis. From a value that is off the grid, those are the nearest on it.
+// Returns the points one step up or down one axis.
+// From a value that is off the grid, the steps go to the nearest on it.
 std::vector<Values> neighbours(const SweepPlan& plan, const Values& from) {
   std::vector<Values> result;
   for (size_t axis = 0; axis < from.size(); ++axis) {
@@ -28,15 +29,15 @@ std::vector<Values> neighbours(const SweepPlan& plan, const Values& from) {
   return result;
 }
 
-// How many times its budget a point costs, at worst; at least 1.
+// Returns the worst ratio of a point's cost to its budget, and at least 1.
 double overspend(const SweepPlan& plan, const Outcome& outcome) {
   double worst = 1;
   for (const CostLimit& limit : plan.budget) worst = max(worst, limit.figure->of(outcome) / max(limit.most, 1e-30));
   return worst;
 }
 
-// The search: it tries the neighbours of the best point so far, then of the next best that is on a front, and so on.
-// Among neighbours, it first takes the steps that did the most good elsewhere.
+// The search tries the neighbours of the best point so far, then of the next best that is on a front, and so on. Among
+// neighbours, it first takes the steps that did the most good elsewhere.
 class Search {
  public:
   Search(const SweepPlan& plan, const std::vector<SweepPoint>& points) : plan_(&plan), points_(&points) {}
@@ -63,7 +64,7 @@ class Search {
     return std::log(plan_->objective->of(outcome) + 1e-9) + (beyond > 0 ? 100 + 10 * beyond : 0);
   }
 
-  // What the same step did to the score where it was last taken, in either direction; 0 if it never was.
+  // Returns what the same step did to the score where it was last taken, in either direction, or 0 if it never was.
   double likely_change(const Values& from, const Values& to) const {
     const auto axis = static_cast<size_t>(std::ranges::mismatch(from, to).in1 - from.begin());
     double change = 0;

@@ -1,4 +1,4 @@
-// Many settings against one truth: which of them give the least error for their cost.
+// A sweep tries many settings against one reference, to find which give the least error for their cost.
 #pragma once
 
 #include "analysis/experiment.h"
@@ -7,8 +7,8 @@ namespace lightproof::internal {
 
 struct SweepAxis {
   std::string setting;
-  std::vector<double> values;  // ascending
-  double own_value = 0;        // the user's
+  std::vector<double> values;  // The values are in ascending order.
+  double own_value = 0;        // This is the user's own setting.
 };
 
 struct CostLimit {
@@ -20,14 +20,14 @@ struct SweepPlan {
   std::vector<SweepAxis> axes;
   const OutcomeFigure* objective = nullptr;
   std::vector<CostLimit> budget;
-  int most_points = 0;  // a grid that has more is searched
+  int most_points = 0;  // A grid with more points is searched, rather than run in full.
 
   double grid_size() const;
   bool affords(const Outcome& outcome) const;
 };
 
 struct SweepPoint {
-  std::vector<double> values;  // for each axis
+  std::vector<double> values;  // Each axis has a value.
   Outcome outcome;
 };
 
@@ -36,11 +36,11 @@ struct SweepPoint {
 std::vector<SweepPoint> run_sweep(const SweepPlan& plan,
                                   const std::function<std::optional<Outcome>(const std::vector<double>&)>& measure);
 
-// The points that no other beats in both error and this cost, from the cheapest.
+// Returns the points that no other beats in both error and this cost, the cheapest first.
 std::vector<size_t> pareto_front(std::span<const SweepPoint> points, const OutcomeFigure& error,
                                  const OutcomeFigure& cost);
 
-// The point within the budget that has the least error, if any is within it.
+// Returns the point within the budget that has the least error, if any is within it.
 std::optional<size_t> best_point(const SweepPlan& plan, std::span<const SweepPoint> points);
 
 }  // namespace lightproof::internal

@@ -28,7 +28,7 @@ void measure_recovery(std::span<const double> errors, Recovery& recovery) {
   const auto recovered = *peak <= enough
                              ? errors.begin()
                              : std::find_if(peak, errors.end(), [&](double error) { return error <= enough; });
-  // One that gets there only late may be still on its way.
+  // An error that gets there only late may be still on its way down.
   if (recovered - errors.begin() > std::ssize(errors) * 5 / 8) return;
   recovery.settled_error = settled;
   // An error that the change raised, and that never came down, is no recovery.
@@ -36,7 +36,7 @@ void measure_recovery(std::span<const double> errors, Recovery& recovery) {
   if (!stayed_high) recovery.frames = static_cast<int>(recovered - errors.begin());
 }
 
-// The truth's own `variance` comes off as it would if the changes were Gaussian.
+// The reference's own `variance` is subtracted as it would be if the changes were Gaussian.
 template <class Change, class Variance>
 Quantiles typical_change(const Signal& truth, const Change& change, const Variance& variance) {
   const LitPixels lit(truth);

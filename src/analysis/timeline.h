@@ -1,4 +1,4 @@
-// Error over time: in each frame, from one frame to the next, and after a change.
+// This file measures error over time: in each frame, from one frame to the next, and after a change.
 #pragma once
 
 #include "analysis/statistics.h"
@@ -6,20 +6,22 @@
 namespace lightproof::internal {
 
 struct FrameErrors {
-  std::optional<ErrorStatistics> errors;  // none where the truth is black
-  std::optional<double> flicker;  // how much the error changed since the frame before, as a relative root mean square
+  std::optional<ErrorStatistics> errors;  // This is empty if the reference is black.
+  // Flicker is how much the error changed since the frame before, as a relative root mean square.
+  std::optional<double> flicker;
   bool truth_changed = false;
-  std::optional<Quantiles> typical_flicker;  // the size of that change, over the lit pixels
+  std::optional<Quantiles> typical_flicker;  // These are quantiles of that change's size, over the lit pixels.
 };
 
-// What followed a stretch of frames in which the truth changed. The first frame counts as one, like a camera cut.
+// A recovery describes what followed a stretch of frames in which the reference changed. The first frame counts as a
+// change, like a camera cut.
 struct Recovery {
-  int first_frame = 0, last_frame = 0;  // of the change
+  int first_frame = 0, last_frame = 0;  // The change spans these frames.
   double peak_error = 0;
-  std::optional<double> error_before;  // in the frame before the change
-  bool was_watched = false;            // whether enough still frames followed to tell
-  // Until the error had come nine tenths of the way down to where it settled. None if it was still falling, or stayed
-  // high.
+  std::optional<double> error_before;  // This is the error in the frame before the change.
+  bool was_watched = false;            // This is true if enough still frames followed to tell.
+  // The error took this many frames to come nine tenths of the way down to where it settled. This is empty if it was
+  // still falling, or stayed high.
   std::optional<int> frames;
   std::optional<double> settled_error;
 };
@@ -27,7 +29,7 @@ struct Recovery {
 struct OverTime {
   std::vector<FrameErrors> frames;
   std::vector<Recovery> recoveries;
-  // These two are over the second half of the frames.
+  // Both flicker figures cover the second half of the frames.
   std::optional<double> flicker;
   std::optional<Quantiles> typical_flicker;
 };
@@ -43,7 +45,7 @@ class Timeline {
   std::vector<float> last_error_, last_variance_;
 };
 
-// Whether two truths differ by more than their noise is likely to explain.
+// Returns whether two references differ by more than their noise is likely to explain.
 bool differ_visibly(const Signal& a, const Signal& b);
 
 }  // namespace lightproof::internal

@@ -5,12 +5,12 @@
 namespace lightproof::internal {
 namespace {
 
-// The relative variance at each scattered pixel, as the mean over the lit ones of its 3x3 neighbourhood. A pixel's own
-// few runs would put the median too low and the worst twentieth too high, the more so the fewer they are.
+// Returns the relative variance at each scattered pixel, averaged over the lit pixels of its 3x3 neighbourhood. A
+// pixel's own few runs would put the median too low and the worst twentieth too high, the more so the fewer they are.
 std::vector<float> smoothed_variance(const Signal& reference, const LitPixels& lit, std::span<const float> variance) {
   if (variance.empty()) return std::vector<float>(lit.scatter().size());
   const auto own = [&](size_t i) { return variance[i] / square<double>(reference.value[i]); };
-  // Without a cap, each wild pixel would make nine.
+  // Without a cap, each wild pixel would spread to nine.
   std::vector<float> unsmoothed = gather(lit.scatter(), own);
   const double cap = 6 * quantile(unsmoothed, 0.95);
   const Int2 size = reference.size;

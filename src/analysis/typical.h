@@ -1,4 +1,5 @@
-// The error of the typical lit pixel, and of the worst twentieth. docs/statistics.md gives the method.
+// This file measures the error of the typical lit pixel, and of the worst twentieth.
+// docs/statistics.md gives the method.
 #pragma once
 
 #include <optional>
@@ -10,12 +11,13 @@ namespace lightproof::internal {
 
 // Each figure is relative to its pixel of the reference.
 struct TypicalErrors {
-  Quantiles error;                       // of one run: bias and noise together
-  std::optional<Quantiles> bias, noise;  // none if the test has no variance
-  Quantiles standard_error;              // of a pixel's bias, from the noise that is left in both images
+  Quantiles error;                       // This is one run's bias and noise together.
+  std::optional<Quantiles> bias, noise;  // Both are empty if the test has no variance.
+  // This is the standard error of a pixel's bias, from the noise that is left in both images.
+  Quantiles standard_error;
 };
 
-// The range that a quantile of the bias may lie in, given the same quantile of its standard error.
+// Returns the range that a quantile of the bias may lie in, given the same quantile of its standard error.
 Estimate bias_range(double bias, double standard_error);
 
 // The figures are for the whole image, or for a `region` of it. There are none if no pixel there is lit.

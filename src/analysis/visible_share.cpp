@@ -6,7 +6,7 @@
 namespace lightproof::internal {
 
 void VisibleShare::add_run(const Image& run) {
-  // FLIP gives this to a flat difference of 2.2 in CIELAB lightness, which is about the least that can be noticed.
+  // FLIP gives this value to a flat difference of 2.2 in CIELAB lightness, which is just noticeable.
   constexpr float kJustNoticeable = 0.1f;
   if (has_seen_enough()) return;
   const std::vector<float> map =
