@@ -14,8 +14,8 @@ std::vector<Rgb> from_hex(std::initializer_list<uint32_t> codes) {
   return colors;
 }
 
-// The smallest of 1, 2 and 5 times a power of ten that 95% of the magnitudes stay under, from 0.1% to 100%. Zeros do
-// not count, or a map of a few pixels would have no range.
+// Returns the smallest of 1, 2 and 5 times a power of ten that 95% of the magnitudes stay under, from 0.1% to 100%.
+// Zeros do not count, or a map of a few pixels would have no range.
 float round_limit(std::span<const float> values) {
   const auto count_above = [&](float limit) {
     return parallel_sum(values.size(), [&](size_t i) { return abs(values[i]) > limit ? 1 : 0; });

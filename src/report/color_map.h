@@ -1,4 +1,5 @@
-// False-colour maps. Both scales change steadily in lightness, so they read without telling red from green.
+// This file paints false-colour maps.
+// Both scales change steadily in lightness, so a reader need not tell red from green.
 #pragma once
 
 #include "core/image.h"
@@ -6,10 +7,10 @@
 namespace lightproof::internal {
 
 struct ColorScale {
-  std::vector<Rgb> stops;  // sRGB, evenly spaced
+  std::vector<Rgb> stops;  // The stops are in sRGB, and evenly spaced.
   float low = 0, high = 1;
 
-  // Blue for too dark and orange for too bright, over a round range that holds most of the values.
+  // This scale is blue for too dark and orange for too bright, over a round range that holds most of the values.
   static ColorScale diverging(std::span<const float> values);
   static ColorScale sequential(std::span<const float> values);
 

@@ -1,4 +1,4 @@
-// Tables for spreadsheets.
+// This file writes tables for spreadsheets.
 #pragma once
 
 #include "report/report.h"

@@ -33,7 +33,7 @@ struct Picture {
   Int2 size;
   std::vector<std::span<const float>> planes;
   Quantiser quantiser;
-  std::optional<ColorScale> scale;  // for a map
+  std::optional<ColorScale> scale;  // Only a map has a scale.
   int block_side = 1;
 };
 
@@ -111,10 +111,10 @@ std::string assemble(std::string_view title, std::string_view body, std::initial
   std::map<std::string_view, std::string> slots{
       {"title", std::string(title)}, {"style", std::string(embedded::page_css())}, {"body", std::string(body)}};
   for (const std::string_view script : scripts) slots["script"] += script;
-  // The script shows users' text only as text. Without "<", it cannot end the element that carries it either.
+  // The script shows users' text only as text. Without "<", that text cannot end the element that carries it either.
   slots["data"] = boost::replace_all_copy(data.dump(-1, ' ', false, Report::error_handler_t::replace), "<", "\\u003c");
 
-  // One pass, so that nothing that is filled in can be taken for a slot.
+  // The slots are filled in one pass, so that nothing that is filled in can be taken for a slot.
   std::string_view page = embedded::frame_html();
   std::string result;
   for (size_t open = page.find("{{"); open != std::string_view::npos; open = page.find("{{")) {

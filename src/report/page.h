@@ -1,4 +1,4 @@
-// Reports as single HTML files, which need no network.
+// This file writes reports as single HTML files, which need no network.
 #pragma once
 
 #include "analysis/ledger.h"
@@ -9,8 +9,8 @@ namespace lightproof::internal {
 struct PageContents {
   const Image& reference;
   const Image& test;
-  const Image& maps;            // Comparison::maps
-  std::optional<double> ev100;  // none for display images
+  const Image& maps;            // This is Comparison::maps.
+  std::optional<double> ev100;  // Display images have no exposure.
   const Ledger* ledger = nullptr;
 };
 

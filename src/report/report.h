@@ -1,5 +1,5 @@
-// What `compare`, `study` and `sweep` tell their user. The page and the summary are made from the JSON, so the three
-// cannot disagree. docs/formats.md lists the keys.
+// A report holds what `compare`, `study` and `sweep` tell their user. The page and the summary are made from the JSON,
+// so the three cannot disagree. docs/formats.md lists the keys.
 #pragma once
 
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-// Several methods' studies of one truth, as error against cost.
+// This file sets several methods' studies of one reference side by side, as error against cost.
 #pragma once
 
 #include "analysis/study.h"
@@ -8,14 +8,14 @@ namespace lightproof::internal {
 
 class SideBySide {
  public:
-  // `truth` must outlive it.
+  // `truth` must outlive this object.
   SideBySide(const Image& truth, double ev100) : truth_(&truth), ev100_(ev100) {}
 
-  // `folder` is where that study's own files are, from the page's.
+  // `folder` is the path from the page's folder to the study's own files.
   void add(const std::string& label, const std::string& folder, const Report& report, const Study& study);
 
   Report report(const std::string& scene_name) const;
-  // As URIs: the truth, then each method's image and its FLIP map.
+  // Returns data URIs for the reference, and for each method's image and FLIP map.
   Report pictures() const;
 
  private:

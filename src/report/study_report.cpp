@@ -8,7 +8,7 @@
 namespace lightproof::internal {
 namespace {
 
-// The JSON and the page list the worst by each measure, and the CSV lists all.
+// The JSON and the page list this many of the worst lights by each measure. The CSV lists them all.
 constexpr size_t kListedLights = 40;
 
 Report light_report(const Study& study, const Scene& scene, size_t index) {
@@ -78,7 +78,7 @@ Report advice_report(const Advice& advice, const Study& study, const Scene& scen
 }  // namespace
 
 void add_study(const Study& study, const Scene& scene, Report& report) {
-  // With no filter on, the image is as it was before them.
+  // With no filter on, the final image is also the image before denoising.
   report["before_denoising"] = to_report(study.ledger.before_denoising.value_or(study.comparison.errors));
   for (const LedgerEntry& entry : study.ledger.entries) {
     Report line{{"cause", entry.cause.name}};

@@ -1,4 +1,4 @@
-// What a study adds to a comparison's report.
+// This file adds a study's findings to a comparison's report.
 #pragma once
 
 #include "analysis/study.h"
@@ -6,10 +6,10 @@
 
 namespace lightproof::internal {
 
-// The ledger, the lights that matter most, the advice, the errors over time, and the costs.
+// Adds the ledger, the lights that matter most, the advice, the errors over time, and the costs.
 void add_study(const Study& study, const Scene& scene, Report& report);
 
-// Every light.
+// Returns a table of every light.
 std::string lights_csv(const Study& study, const Scene& scene);
 
 }  // namespace lightproof::internal

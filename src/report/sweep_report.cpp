@@ -57,7 +57,7 @@ Report make_sweep_report(const SweepPlan& plan, std::span<const SweepPoint> poin
 std::string sweep_csv(const Report& report) {
   constexpr std::array kFigures{"flip", "rel_error",       "rel_bias", "rel_noise",
                                 "rays", "lights_weighted", "ms",       "within_budget"};
-  // These come last, so that the other columns keep their places.
+  // These columns come last, so that the others keep their places.
   constexpr std::array kTypicalFigures{"visible_share", "typical_bias", "typical_bias_p95", "typical_noise",
                                        "typical_noise_p95"};
   std::string text;

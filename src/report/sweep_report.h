@@ -1,4 +1,4 @@
-// What a sweep found.
+// This file reports what a sweep found.
 #pragma once
 
 #include "analysis/sweep.h"
@@ -11,7 +11,7 @@ Report make_sweep_report(const SweepPlan& plan, std::span<const SweepPoint> poin
                          const std::vector<std::string>& fixed);
 
 std::string sweep_csv(const Report& report);
-// The best settings, for DefaultEngine.ini or for --cvars.
+// Returns the best settings as a console file, which suits DefaultEngine.ini and which Lightproof can read back.
 std::string sweep_ini(const Report& report);
 std::string sweep_summary(const Report& report);
 

@@ -72,7 +72,7 @@ std::string few_pixels_sentence(const Report& few) {
                      too_much(few["others_energy_bias"]));
 }
 
-// As in "5.0 points are lost to A, 2.0 to B; 1.0 points are added by C."
+// Returns a sentence such as "5.0 points are lost to A, 2.0 to B; 1.0 points are added by C."
 std::string causes_sentence(const std::vector<Report>& entries) {
   std::vector<std::string> clauses;
   for (const auto& [sign, verb, word] : {std::tuple{-1, "lost", "to"}, {1, "added", "by"}}) {
@@ -156,8 +156,8 @@ std::string lights_sentence(const Report& report) {
                      some_names(noisiest, 3), percent(share));
 }
 
-// The figures that advice clearly moves, for better and for worse. The worst twentieth is left to the page where the
-// typical pixel has already said the same.
+// Describes how the advice changes the figures in `moved`. The worst twentieth is left to the page where the typical
+// pixel has already said the same.
 std::string effect_of(const Report& advice, const Report& moved) {
   const auto has = [&](const char* figure) { return std::ranges::count(moved, Report(figure)) > 0; };
   std::vector<std::string> changes;
@@ -213,7 +213,7 @@ std::string time_sentence(const Report& over_time) {
                                                  slowest == 1 ? "" : "s"));
 }
 
-// The findings by topic, each of which is a line in a terminal.
+// Returns the findings by topic. Each topic is a line in a terminal.
 std::vector<std::vector<std::string>> findings_by_topic(const Report& report, size_t most_advice) {
   const bool is_study = report.contains("ledger");
   std::vector<std::vector<std::string>> topics{

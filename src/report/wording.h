@@ -1,15 +1,15 @@
-// Numbers as a report's sentences give them.
+// This file formats numbers for a report's sentences.
 #pragma once
 
 #include <string>
 
 namespace lightproof::internal {
 
-// The size of a share in hundredths, to two or three significant digits.
+// Returns the size of a share in hundredths, to two or three significant digits.
 std::string points(double share);
 inline std::string percent(double share) { return points(share) + '%'; }
 inline std::string signed_percent(double share) { return (share < 0 ? "-" : "+") + percent(share); }
-// As in "3.1% too dark".
+// Returns words such as "3.1% too dark".
 inline std::string too_much(double bias) { return percent(bias) + (bias < 0 ? " too dark" : " too bright"); }
 
 }  // namespace lightproof::internal

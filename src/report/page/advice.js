@@ -1,4 +1,4 @@
-// The lights to blame, and what to change.
+// This script shows the lights to blame, and what to change.
 
 const FAULTS = { hidden: "hidden", sunk: "sunk in a surface", needless_range: "needless range" };
 

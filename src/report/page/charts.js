@@ -1,4 +1,4 @@
-// Line and scatter charts.
+// This script draws line and scatter charts.
 
 function svgElement(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -7,7 +7,7 @@ function svgElement(tag, attributes, ...children) {
   return element;
 }
 
-// Round numbers that take in the values and zero.
+// Returns round numbers that span the values and zero.
 function ticksFor(values, leastStep) {
   const low = values.reduce((a, b) => Math.min(a, b), 0);
   const high = values.reduce((a, b) => Math.max(a, b), 0);

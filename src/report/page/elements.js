@@ -1,11 +1,11 @@
-// What every page builds with. Text only ever goes in as text.
+// Every page builds its elements with these helpers. Text only ever goes in as text, never as markup.
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const report = data.report;
 const find = (selector) => document.querySelector(selector);
 
-// "td.text" makes a cell of that class.
+// `kind` is a tag and its classes, so "td.text" makes a cell of class "text".
 function make(kind, ...children) {
   const [tag, ...classes] = kind.split(".");
   const element = document.createElement(tag);

@@ -1,4 +1,4 @@
-// The ledger, as a waterfall whose bars bring up their maps.
+// This script draws the ledger as a waterfall, whose bars bring up their maps.
 
 const causeName = (entry) => entry.title.replace(/^the /, "");
 

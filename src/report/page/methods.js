@@ -1,6 +1,6 @@
-// Fills in the page that sets several methods side by side.
+// This script fills in the page that sets several methods side by side.
 
-// Okabe and Ito's, which all kinds of colour vision can tell apart.
+// These are Okabe and Ito's colours, which all kinds of colour vision can tell apart.
 const COLORS = ["#56b4e9", "#e69f00", "#009e73", "#f0e442", "#cc79a7", "#d55e00", "#0072b2", "#ffffff"];
 const { methods } = report;
 const linkTo = (method, text) => Object.assign(make("a", text), { href: `${method.folder}/report.html` });

@@ -1,6 +1,6 @@
-// Unpacks the pictures of report/packed_planes.h, and paints them.
+// This script unpacks the pictures of report/packed_planes.h, and paints them.
 
-const CODES = 1 << 15; // added to a code to index a table
+const CODES = 1 << 15;  // Adding this to a code makes it a table's index.
 
 class Picture {
   constructor(name, stored) {
@@ -34,7 +34,7 @@ class Picture {
     return this.floor * Math.sinh(code * this.step);
   }
 
-  // One number, or red, green and blue, at a pixel of the full-sized image.
+  // Returns one number, or red, green and blue, at a pixel of the full-sized image.
   valuesAt(x, y) {
     const i = Math.floor(y / this.block) * this.width + Math.floor(x / this.block);
     const base = this.codes[i];
@@ -42,7 +42,7 @@ class Picture {
     return (this.planes === 1 ? [base] : [base + this.codes[pixels + i], base, base + this.codes[2 * pixels + i]]).map((code) => this.decode(code));
   }
 
-  // As the program's own PNGs are made.
+  // This matches the tone mapping of the program's own PNGs.
   static displayByte(radiance, stops) {
     const x = Math.min(Math.max(radiance * 2 ** (stops - (data.ev100 ?? 0)), 0), 100);
     const shown = Math.min(known(data.ev100) ? (x * (2.51 * x + 0.03)) / (x * (2.43 * x + 0.59) + 0.14) : x, 1);
@@ -57,7 +57,7 @@ class Picture {
     return r | (g << 8) | (b << 16);
   }
 
-  // A canvas of it, at this many stops from the scene's exposure.
+  // Returns a canvas of the picture, at this many stops from the scene's exposure.
   painted(stops) {
     if (this.canvas && (this.scale || this.paintedStops === stops)) return this.canvas;
     const { width, height, codes } = this;

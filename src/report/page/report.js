@@ -1,4 +1,4 @@
-// Fills in a comparison's or a study's page.
+// This script fills in a comparison's or a study's page.
 
 function namePictures() {
   const separated = known(report.rel_noise);
@@ -20,7 +20,7 @@ function namePictures() {
 }
 
 function showHeadlineFigures() {
-  // With digits enough to tell its ends apart.
+  // A range gets enough digits to tell its ends apart.
   const range = (interval) => {
     if (!interval) return "";
     const decimals = Math.min(Math.max(1 - Math.floor(Math.log10(100 * (interval.high - interval.low))), 0), 4);

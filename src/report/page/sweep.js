@@ -1,4 +1,4 @@
-// Fills in a sweep's page.
+// This script fills in a sweep's page.
 
 const COSTS = { rays: "Rays a pixel", lights_weighted: "Lights weighed a pixel", ms: `Milliseconds on ${report.device}` };
 const ERRORS = {

@@ -1,4 +1,4 @@
-// Panes that show pictures. All of them share one zoom, exposure and pointed-at pixel.
+// This script shows pictures in panes, which all share one zoom, exposure and pointed-at pixel.
 
 const [imageWidth, imageHeight] = report.size;
 const view = { zoom: 1, left: 0, top: 0, stops: 0, pixel: null };
@@ -12,7 +12,7 @@ function changeView(changes) {
   for (const pane of panes) pane.draw();
 }
 
-// About a place in a pane, given as shares of its width and height.
+// Zooms about a place in a pane, given as shares of its width and height.
 function zoomBy(factor, u = 0.5, v = 0.5) {
   const zoom = Math.min(Math.max(view.zoom * factor, 1), Math.max(imageWidth / 12, 1));
   const shrink = 1 / view.zoom - 1 / zoom;
@@ -20,7 +20,7 @@ function zoomBy(factor, u = 0.5, v = 0.5) {
 }
 
 class Pane {
-  // `describe()` is called whenever what it shows, or the pixel, may have changed.
+  // `describe()` is called whenever the pane's pictures, or the pointed-at pixel, may have changed.
   constructor(canvas, describe) {
     Object.assign(this, { canvas, describe, shown: [], split: 1 });
     panes.push(this);
@@ -104,7 +104,8 @@ class Pane {
   }
 }
 
-// A map with its title, value under the pointer, legend and caption.
+// Builds a figure for a map, with its title, value under the pointer, legend and caption.
+// Returns a function to show one.
 function mapFigure(figure) {
   const [title, value, canvas, below] = [make("span"), make("output"), make("canvas"), make("div")];
   const pane = new Pane(canvas, () => {
