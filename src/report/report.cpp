@@ -111,7 +111,7 @@ Report make_report(const Comparison& comparison, Int2 size) {
   report["formulas"] = {
       {"energy_bias", "(sum m - sum r) / sum r, both without emission"},
       {"typical_bias", "median over lit pixels of |m - r| / r, with the noise of m and r taken out"},
-      {"typical_noise", "median over lit pixels of s / r, with s^2 pooled over 3x3 pixels"},
+      {"typical_noise", "median over lit pixels of s / r, with s^2 averaged over 3x3 pixels"},
       {"visible_share", "share of pixels where one run's FLIP exceeds 0.1, after exposure and tone mapping"},
       {"rel_bias", "sqrt(mean ((m - r)^2 - s^2/K - v) / (r^2 + (0.1 mean r)^2))"},
       {"rel_noise", "sqrt(mean s^2 / (r^2 + (0.1 mean r)^2))"},

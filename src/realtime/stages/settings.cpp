@@ -41,7 +41,7 @@ SettingTable grid_settings() {
                                                .neutral = 1e9,
                                                .range = {1, 2e9},
                                                .cause = "grid_overflow",
-                                               .help = "Entries in the grid's shared pool, for each cell"}};
+                                               .help = "The grid's capacity per cell, which all cells share"}};
   return table;
 }
 

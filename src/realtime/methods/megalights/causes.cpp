@@ -23,7 +23,7 @@ Remedy remedy_for_noise(const Configuration& configuration, const Scene& scene) 
   const auto settings = configuration.get<Settings>();
   const auto is_sun = [](const Light& light) { return light.shape == LightShape::kDirectional; };
   if (settings.samples_directional != 0 && any_light(scene, is_sun))
-    return {"Take directional lights out of the pool", {assign("DirectionalLights", 0)}};
+    return {"Leave directional lights unsampled", {assign("DirectionalLights", 0)}};
   if (configuration.get<DeferredSettings>().temporal == 0)
     return {"Turn the temporal filter on", {assign("Temporal", 1)}};
   if (settings.samples_per_pixel < 16)

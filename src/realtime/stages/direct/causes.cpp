@@ -27,9 +27,9 @@ std::vector<Cause> light_causes(const Configuration& settings, const Scene& scen
           "Area lights are shaded by closed forms times their mean visibility, and light functions through an atlas.",
           (shared.exact_light_model == 0 && has_area_lights) || (shared.atlas_slot_size != 0 && has_functions)),
       cause_under(settings, "grid_overflow", "grid overflow",
-                  "The light grid's pool ran out, and dropped lights from the ends of its lists.",
+                  "The light grid ran out of capacity, and dropped lights from the ends of its lists.",
                   wanted_capacity_per_cell > shared.grid_capacity_per_cell,
-                  {"Enlarge the light grid's pool",
+                  {"Raise the light grid's capacity",
                    {assignment("r.Forward.MaxCulledLightsPerCell", std::ceil(wanted_capacity_per_cell))}})};
 }
 
