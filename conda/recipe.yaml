@@ -1,7 +1,7 @@
 # Build with: rattler-build build --recipe conda/recipe.yaml --channel conda-forge
 package:
   name: lightproof
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ..
@@ -9,7 +9,8 @@ source:
 build:
   script:
     # CUDA is built if the machine has nvcc. Its runtime is linked in, so the package needs only a driver.
-    - cmake -S . -B package-build -G Ninja $CMAKE_ARGS -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=BOTH -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=BOTH -DLIGHTPROOF_TESTS=OFF
+    # It holds machine code for RTX 20, 30, 40 and 50, A100 and H100, so none of those compiles on its first run.
+    - CUDAARCHS="75-real;80-real;86-real;89-real;90-real;120" cmake -S . -B package-build -G Ninja $CMAKE_ARGS -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=BOTH -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=BOTH -DLIGHTPROOF_TESTS=OFF
     - cmake --build package-build --parallel $CPU_COUNT
     - cmake --install package-build
 

@@ -27,6 +27,9 @@ struct Findings {
   // A job without a folder returns its EXRs here, under the names that they would have had.
   std::map<std::string, Image> images;
 
+  // A study gives each method's own report here. Without a folder, each also has "all_lights", in the scene's order.
+  std::vector<Value> methods;
+
   std::vector<std::string> failed_gates;  // Each sentence says which condition holds, and by what value.
   std::optional<InputError> undecided;
 };

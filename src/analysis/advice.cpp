@@ -27,21 +27,21 @@ double weighed_noise(const ErrorStatistics& errors) {
 
 // A yardstick is a figure that advice is judged by.
 // Frame time is not one, since it wavers by more than most advice changes it.
-struct Yardstick {
+struct Criterion {
   const char* figure;
   double least_change;  // A change must exceed this to be more than a few runs' noise, and worth a mention.
   double weight;        // This weighs a change in an error, or the relative change in a cost.
   bool is_cost = false;
 };
-constexpr std::array<Yardstick, 9> kYardsticks{{{"abs_energy_bias", 0.005, 1},
-                                                {"typical_bias", 0.005, 1},
-                                                {"typical_bias_p95", 0.02, kWorstWeight},
-                                                {"typical_noise", 0.002, 1},
-                                                {"typical_noise_p95", 0.005, kWorstWeight},
-                                                {"visible_share", 0.01, 0.25},
-                                                {"flip", 0.003, 0.25},
-                                                {"rays", 0.01, 0.05, true},
-                                                {"lights_weighted", 0.1, 0.05, true}}};
+constexpr std::array<Criterion, 9> kCriteria{{{"abs_energy_bias", 0.005, 1},
+                                              {"typical_bias", 0.005, 1},
+                                              {"typical_bias_p95", 0.02, kWorstWeight},
+                                              {"typical_noise", 0.002, 1},
+                                              {"typical_noise_p95", 0.005, kWorstWeight},
+                                              {"visible_share", 0.01, 0.25},
+                                              {"flip", 0.003, 0.25},
+                                              {"rays", 0.01, 0.05, true},
+                                              {"lights_weighted", 0.1, 0.05, true}}};
 
 template <class IsAtFault>
 Candidate content_fault(std::span<const LightBlame> lights, double noise, Proposal proposal, IsAtFault is_at_fault) {
@@ -128,7 +128,7 @@ void weigh_advice(const Outcome& before, Advice& advice) {
   // Edited lights are judged against a rougher truth, whose noise a picture's figures cannot allow for.
   const bool truth_is_noisier =
       advice.after.errors.reference_error.value_or(0) > max(2 * before.errors.reference_error.value_or(0), 0.01);
-  for (const auto& [name, least_change, weight, is_cost] : kYardsticks) {
+  for (const auto& [name, least_change, weight, is_cost] : kCriteria) {
     const OutcomeFigure& figure = *find_figure(name);
     const double was = figure.of(before);
     const double fall = was - figure.of(advice.after);

@@ -28,6 +28,7 @@ double mean_of(std::span<const double> values) {
 }
 
 Uncertainty uncertainty_of_mean(std::span<const double> values) {
+  LP_ASSERT(values.size() >= 2);
   const double mean = mean_of(values);
   const auto count = static_cast<double>(values.size());
   double squares = 0;

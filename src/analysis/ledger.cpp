@@ -41,6 +41,7 @@ void LedgerKeeper::add_run(Ablation& ablation) {
   ablation.visit_steps([&](const AblationStep& frame) {
     LP_ASSERT(frame.luminance.size() == previous_.size());
     LP_ASSERT(frame.by_light.empty() || frame.by_light.size() == truth_by_light_.size());
+    LP_ASSERT(frame.cause >= 0 && frame.cause < std::ssize(causes_));
     const Cause& cause = causes_[frame.cause];
     if (cause.is_filter && !std::exchange(is_filtered, true)) before_denoising_.add(previous_);
     parallel_for(change_.size(), [&](size_t i) {

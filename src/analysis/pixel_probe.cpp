@@ -25,7 +25,7 @@ std::vector<LightTruth> measure_truths(const Experiment& experiment, const Frame
   const Device& device = experiment.scene->device();
   const Buffer<LightTruth> truths = device.allocate<LightTruth>(experiment.scene->view().light_count);
   MeasurePixelTruth job{frame.gbuffer, experiment.opaque_pass->tracer(), index, frame.run_seed, truths.data()};
-  job.opaque_pass.scene.dimming_per_m = experiment.scene->scene().fog.extinction_per_m;
+  job.opaque_pass.scene.light_extinction_per_m = experiment.scene->scene().fog.extinction_per_m;
   device.launch(static_cast<int>(truths.size()), job);
   return truths.read();
 }

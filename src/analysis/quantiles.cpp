@@ -7,6 +7,7 @@
 namespace lightproof::internal {
 
 double quantile(std::span<float> values, double share) {
+  LP_ASSERT(share >= 0 && share <= 1);
   if (values.empty()) return 0;
   const double place = share * static_cast<double>(values.size() - 1);
   const auto below = values.begin() + static_cast<ptrdiff_t>(place);

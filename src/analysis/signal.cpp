@@ -71,6 +71,7 @@ Signal Signal::part(std::span<const uint32_t> pixels) const {
 }
 
 void Moments::add(std::span<const float> run) {
+  LP_ASSERT(mean_.empty() || mean_.size() == run.size());
   const auto earlier = static_cast<float>(run_means_.size());
   mean_.resize(run.size());
   squares_.resize(run.size());

@@ -14,13 +14,13 @@ std::vector<float> cautious_variance(const Signal& reference, const Signal& test
   const std::vector<float> own = parallel_map(test.value.size(), [&](size_t i) {
     return (test.variance[i] + reference.variance_at(i)) / reference.error_scale(i);
   });
-  const std::vector<float> pooled = block_means(own, reference.size, kSide);
+  const std::vector<float> averaged = block_means(own, reference.size, kSide);
   return parallel_map(own.size(), [&](size_t i) {
     const Int2 block{static_cast<int>(i % reference.size.x) / kSide, static_cast<int>(i / reference.size.x) / kSide};
     float around = 0;
     for (int k = 0; k < 9; ++k) {
-      around +=
-          pooled[clamp(block.y + k / 3 - 1, 0, blocks.y - 1) * blocks.x + clamp(block.x + k % 3 - 1, 0, blocks.x - 1)];
+      around += averaged[clamp(block.y + k / 3 - 1, 0, blocks.y - 1) * blocks.x +
+                         clamp(block.x + k % 3 - 1, 0, blocks.x - 1)];
     }
     // The floor is for exact images, which still differ by their rounding.
     return max(max(own[i], around / 9), square(1e-4f));

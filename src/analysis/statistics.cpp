@@ -79,6 +79,7 @@ Uncertainty uncertainty_of_total(const Signal& signal, const Signal& shape) {
 
 ErrorStatistics measure_errors(const Signal& reference, const Signal& test,
                                const std::optional<RunSpread::Result>& spread) {
+  LP_ASSERT(reference.value.size() == test.value.size());
   ErrorStatistics result{.energy_bias = energy_bias(reference, test)};
   const double of_reference = relative_mean(reference, [&](size_t i) { return reference.variance_at(i); });
   if (!reference.variance.empty()) result.reference_error = sqrt(of_reference);

@@ -46,13 +46,14 @@ std::vector<Sequence> regroup_by_run(const std::vector<Sequence>& tests, ImageCh
       recipes.push_back(recipe);
       runs.emplace_back();
     }
-    const auto [twin, is_new] = runs[run].emplace(std::strtol(header["frames"].c_str(), nullptr, 10) - 1, test.name);
+    const auto [duplicate, is_new] =
+        runs[run].emplace(std::strtol(header["frames"].c_str(), nullptr, 10) - 1, test.name);
     if (!is_new) {
       // A file of another scene is no copy, and must reach the checks.
-      if (checks.sources().header(twin->second)["scene_hash"] != header["scene_hash"]) return tests;
-      checks.warn("twin " + test.name,
+      if (checks.sources().header(duplicate->second)["scene_hash"] != header["scene_hash"]) return tests;
+      checks.warn("duplicate " + test.name,
                   fmt::format("{} is left out: it has the seed of {}, and so is no independent run", test.name,
-                              twin->second.string()));
+                              duplicate->second.string()));
     }
   }
   const bool are_single = std::ranges::all_of(runs, [](const auto& frames) { return frames.size() == 1; });

@@ -135,7 +135,7 @@ Estimate estimate_of(const std::string& figure, Report report) {
 // none.
 std::optional<Estimate> estimate_in_any_frame(const std::string& figure, const Report& report) {
   const std::string place = place_of(figure).to_string();
-  if (!report.contains("unlit") || place.starts_with("/metrics") || figure == "visible_share")
+  if (!report.value("unlit", false) || place.starts_with("/metrics") || figure == "visible_share")
     return estimate_of(figure, report);
   const bool is_bias = figure.find('.') == std::string::npos &&
                        (figure.find("bias") != std::string::npos || figure.find("error") != std::string::npos);

@@ -120,7 +120,7 @@ void ImageChecks::check_test(const Image& reference, const Image& test, const Pa
     warn("recipe", fmt::format("{} has {}, but the reference has {}", name, recipe(test), recipe(reference)));
   if (both_have("batches") && !differ("seed") && !differ("mode") && test.header.at("batches") != "0")
     warn("seed",
-         name + " and the reference were rendered with the same --seed, so their shared noise hides part of the error");
+         name + " and the reference were rendered with the same seed, so their shared noise hides part of the error");
   if (differ(file_fact::kDisplayReferred))
     note_mismatch("display",
                   "only one of " + name + " and the reference holds linear radiance; the other is a display image");

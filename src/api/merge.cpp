@@ -33,8 +33,8 @@ void check_shards(const std::vector<Path>& files) {
     }
     if (const std::string difference = how_jobs_differ(header, common); !difference.empty())
       throw InputError(fmt::format("{}: does not belong with {}: {}", file, files.front().string(), difference));
-    if (const auto [twin, is_new] = given.emplace(shard.index, file); !is_new)
-      throw InputError(fmt::format("shard {} is repeated: {} and {}", shard_text(shard), twin->second, file));
+    if (const auto [duplicate, is_new] = given.emplace(shard.index, file); !is_new)
+      throw InputError(fmt::format("shard {} is repeated: {} and {}", shard_text(shard), duplicate->second, file));
   }
   std::vector<std::string> missing;
   for (int index = 0; index < count; ++index) {

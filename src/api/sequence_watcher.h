@@ -32,7 +32,7 @@ class SequenceWatcher {
       Report& frame = over_time["frames"][i];
       frame["name"] = files[i].runs.front().filename().string();
       for (const char* key : {"visible_share", "metrics"}) frame[key] = reports[i][key];
-      if (reports[i].contains("unlit")) continue;
+      if (reports[i].value("unlit", false)) continue;
       frame["energy_bias"] = reports[i]["energy_bias"]["value"];
       for (const char* key : {"rel_error", "rel_bias", "rel_noise", "typical_error"}) frame[key] = reports[i][key];
     }

@@ -119,12 +119,13 @@ Findings study_methods(const lightproof::Scene& scene, const StudyOptions& optio
   for (size_t i = 0; i < methods.size(); ++i) {
     RealtimeJob job(workspace, realtime, methods[i]);
     Study study = run_study(job.experiment(), truth, plan);
-    const Report& report = reports.emplace_back(report_on(study, truth.image, job, workspace.scene()));
+    Report& report = reports.emplace_back(report_on(study, truth.image, job, workspace.scene()));
     if (methods.size() > 1) all.add(methods[i].label, subfolders[i], report, study);
     stored.wait_until_stored();
     if (folder) {
       write_study(*folder, subfolders[i], study, report, truth.image, workspace);
     } else {
+      report["all_lights"] = all_lights(study, workspace.scene());
       images.emplace((Path(subfolders[i]) / "analysis.exr").generic_string(), analysis_image(study));
       images.emplace((Path(subfolders[i]) / "realtime.exr").generic_string(), std::move(study.simulation.image));
     }
@@ -142,6 +143,7 @@ Findings study_methods(const lightproof::Scene& scene, const StudyOptions& optio
   } else {
     images.emplace("reference.exr", truth.image);
   }
+  for (const Report& own : reports) findings.methods.push_back(Value::parse(report_text(own)));
   findings.images = std::move(images);
   judge_gates(options.fail_if, reports, findings);
   return findings;

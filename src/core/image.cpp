@@ -49,6 +49,7 @@ std::vector<float> Image::take_channel(const std::string& name) {
 }
 
 void Image::accumulate(const Image& other) {
+  LP_ASSERT(other.size() == size());
   for (const auto& [name, values] : other.channels_) {
     const std::span<float> sum = add_channel(name);
     parallel_for(sum.size(), [&, more = values.data()](size_t i) { sum[i] += more[i]; });

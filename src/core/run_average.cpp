@@ -10,6 +10,7 @@ namespace lightproof::internal {
 
 // Welford's update is done in place, since these are the largest buffers of a simulation.
 void RunAverage::add(const Image& run) {
+  LP_ASSERT(runs_ == 0 || run.size() == image_.size());
   if (runs_ == 0) image_ = Image(run.size());
   if (runs_ == 0 && run.has_layer(layer::kEmission)) image_.add_layer(layer::kEmission);
   const float share = 1 / static_cast<float>(++runs_);

@@ -15,14 +15,14 @@ template <class Real>
 inline constexpr int kSubgroupSize = 32;
 
 template <class Value>
-LP_HD Value read_lane(Value mine, int member) {
-  return __shfl_sync(kWholeWarp, mine, member);
+LP_HD Value read_lane(Value mine, int lane) {
+  return __shfl_sync(kWholeWarp, mine, lane);
 }
 
 // Returns the thread's lane index in its warp.
 LP_HD int own_lane() { return threadIdx.x % 32; }
 
-LP_HD void write_lane(uint32_t& mine, int member, uint32_t value) { mine = own_lane() == member ? value : mine; }
+LP_HD void write_lane(uint32_t& mine, int lane, uint32_t value) { mine = own_lane() == lane ? value : mine; }
 
 // Turing has no instruction for these reductions, so there the lanes exchange their values in halves.
 template <bool kLeast, class Word>
@@ -55,8 +55,8 @@ template <class Real>
 inline constexpr int kSubgroupSize = kLanes<Real>;
 
 template <class Word>
-uint32_t read_lane(const Word& all, int member) {
-  return get_lane<uint32_t>(all, member);
+uint32_t read_lane(const Word& all, int lane) {
+  return get_lane<uint32_t>(all, lane);
 }
 
 inline int own_lane() { return 0; }
@@ -64,8 +64,8 @@ inline int own_lane() { return 0; }
 inline uint32_t least_in_warp(uint32_t x) { return x; }
 
 template <class Word>
-void write_lane(Word& all, int member, uint32_t value) {
-  set_lane(all, member, value);
+void write_lane(Word& all, int lane, uint32_t value) {
+  set_lane(all, lane, value);
 }
 
 template <class Flags>

@@ -9,7 +9,7 @@
 namespace lightproof::internal {
 
 // Increments `count` and returns a slot in the list. Neighbouring threads that join one list get neighbouring slots.
-LP_HD int take_place(int& count) {
+LP_HD int atomic_append(int& count) {
 #ifdef __CUDA_ARCH__
   const unsigned peers = __match_any_sync(__activemask(), reinterpret_cast<unsigned long long>(&count));
   const int before_me = __popc(peers & ((1U << threadIdx.x % 32) - 1));

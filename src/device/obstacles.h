@@ -73,20 +73,20 @@ class Obstacles {
   }
 
   // Returns the number of obstacles in one lane's shaft, or kTooMany, or kCutOff if the shaft is fully blocked.
-  LP_HD uint32_t count(int member) const { return read_lane(counts_, member); }
+  LP_HD uint32_t count(int lane) const { return read_lane(counts_, lane); }
 
-  // Returns which rays are blocked. They must lie within the shaft of lane `member`, whose obstacles must be listed.
+  // Returns which rays are blocked. They must lie within the shaft of lane `lane`, whose obstacles must be listed.
   // The whole subgroup must make this call.
-  LP_HD Mask<Real> occlude(const Tracer& tracer, int member, const Ray<Real>& ray, Mask<Real> active) const {
-    const uint32_t listed = count(member);
+  LP_HD Mask<Real> occlude(const Tracer& tracer, int lane, const Ray<Real>& ray, Mask<Real> active) const {
+    const uint32_t listed = count(lane);
     if (listed == 0) return false;
     const ShearedRay<Real> sheared(ray);
     Mask<Real> open = active;
     for (uint32_t i = 0; i < listed && subgroup_ballot(open) != 0; ++i) {
       const int instance =
-          tracer.bvh.placement_root != kEmptyLink ? static_cast<int>(read_lane(lists_->instances[i], member)) : kNone;
+          tracer.bvh.placement_root != kEmptyLink ? static_cast<int>(read_lane(lists_->instances[i], lane)) : kNone;
       const BvhTriangle triangle =
-          placed(tracer.bvh, tracer.scene, static_cast<int>(read_lane(lists_->items[i], member)), instance);
+          placed(tracer.bvh, tracer.scene, static_cast<int>(read_lane(lists_->items[i], lane)), instance);
       Real t = 0.0f;
       Vec2<Real> barycentrics;
       Mask<Real> stopped = sheared.template intersect<true>(

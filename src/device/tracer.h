@@ -14,33 +14,33 @@ struct Tracer {
   TriangleListView few;
   BvhView bvh;
 
-  // `kTogether` says that the rays are coherent, as from a camera or to one light, so a CPU traverses them as a packet.
+  // `kCoherent` says that the rays are coherent, as from a camera or to one light, so a CPU traverses them as a packet.
   // A warp does not, because a warp in foliage would then outlast all the others.
-  template <bool kTogether, class Real>
+  template <bool kCoherent, class Real>
   LP_HD Hits<Real> intersect(const Ray<Real>& ray, Mask<Real> active) const {
 #ifdef __CUDA_ARCH__
     return std::bit_cast<Hits<Real>>(active ? trace_bvh<false>(bvh, scene, cutout, ray) : Hit{});
 #else
-    if (prefers_list<kTogether, Real>()) return few.trace<false>(ray, active);
-    return embree_intersect<kTogether>(embree, {scene, cutout}, ray, active);
+    if (prefers_list<kCoherent, Real>()) return few.trace<false>(ray, active);
+    return embree_intersect<kCoherent>(embree, {scene, cutout}, ray, active);
 #endif
   }
 
   LP_HD Hit intersect(const Ray<float>& ray) const { return std::bit_cast<Hit>(intersect<false>(ray, true)); }
 
-  template <bool kTogether = false, class Real>
+  template <bool kCoherent = false, class Real>
   LP_HD Mask<Real> occluded(const Ray<Real>& ray, Mask<Real> active = true) const {
 #ifdef __CUDA_ARCH__
     return active && trace_bvh<true>(bvh, scene, cutout, ray).found();
 #else
-    if (prefers_list<kTogether, Real>()) return few.trace<true>(ray, active).found();
-    return embree_occluded<kTogether>(embree, {scene, cutout}, ray, active);
+    if (prefers_list<kCoherent, Real>()) return few.trace<true>(ray, active).found();
+    return embree_occluded<kCoherent>(embree, {scene, cutout}, ray, active);
 #endif
   }
 
-  template <bool kTogether, class Real>
+  template <bool kCoherent, class Real>
   bool prefers_list() const {
-    return !kTogether && kLanes<Real> > 1 && few.triangles != nullptr &&
+    return !kCoherent && kLanes<Real> > 1 && few.triangles != nullptr &&
            few.count * 16 <= TriangleListView::kMostTriangles * kLanes<Real>;
   }
 };

@@ -31,8 +31,8 @@ class ShearedRay {
   }
 
   // Finds the distance and barycentrics of a hit nearer than `t_max`. `area_vector()` returns the triangle's area
-  // vector. `kTogether` says that the lanes often all miss.
-  template <bool kTogether, class AreaVector>
+  // vector. `kCoherent` says that the lanes often all miss.
+  template <bool kCoherent, class AreaVector>
   LP_HD Mask<Real> intersect(const BvhTriangle& triangle, AreaVector area_vector, Mask<Real> active, Real t_max,
                              Real& t, Vec2<Real>& barycentrics) const {
     const Vec2<Real> a = project(triangle.a);
@@ -42,7 +42,7 @@ class ShearedRay {
     const Real sum = edges.x + edges.y + edges.z;
     const Mask<Real> within =
         active && (min_component(edges) >= 0.0f || max_component(edges) <= 0.0f) && abs(sum) > 0.0f;
-    if (kTogether && !any(within)) return false;
+    if (kCoherent && !any(within)) return false;
     // The distance comes from the plane, whose rounding is what PlacedTriangle::safe_offset() allows for.
     const Vec3<Real> normal = area_vector();
     t = dot(Vec3<Real>(triangle.a) - origin_, normal) / dot(direction_, normal);

@@ -153,9 +153,9 @@ struct MethodInfo {
   std::string name, title;
   LightKind answers_for = LightKind::kDirect;
   std::function<std::unique_ptr<RealtimeMethod>(const MethodInputs&)> make;
-  // These settings trade the most error against cost. Each has the form NAME=A,B,C.
   std::vector<SettingTable> tables;   // The method reads the settings in these tables.
   std::vector<std::string> defaults;  // These assignments override the tables' defaults in the engine's presets.
+  // These settings trade the most error against cost. Each has the form NAME=A,B,C.
   std::vector<std::string> usual_axes;
   bool is_built_in = true;
 };

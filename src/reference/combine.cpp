@@ -54,6 +54,7 @@ uint64_t seed_of_round(uint64_t seed, int round) { return seed + 0x9e3779b97f4a7
 
 // Renders are weighted by sample count. Weighting by variance would favour one that had missed the rare bright paths.
 void add_samples(Render& render, const Render& more) {
+  LP_ASSERT(render.image.size() == more.image.size());
   const double share = more.samples_per_pixel / (render.samples_per_pixel + more.samples_per_pixel);
   const auto new_share = static_cast<float>(share);
   const auto old_share = static_cast<float>(1 - share);

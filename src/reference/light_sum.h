@@ -126,17 +126,17 @@ struct SumLights : LightSumJob {
     const Bsdf<Real> bsdf(surface, !kPlain && any(surface.is_layered()));
     LightSumSample<Real> choices;
     int drawn = kNone;
-    for (int member = 0; member < nearby.count(); ++member) {
-      const uint32_t obstacle_count = nearby.obstacles().count(member);
+    for (int lane = 0; lane < nearby.count(); ++lane) {
+      const uint32_t obstacle_count = nearby.obstacles().count(lane);
       if (obstacle_count == Obstacles<Real>::kCutOff) continue;
       const auto shadow = [&](const Ray<Real>& ray, Mask<Real> active) {
         rays += count_set(active);
         const Mask<Real> blocked = obstacle_count == Obstacles<Real>::kTooMany
                                        ? world.solid.occluded<true>(ray, active)
-                                       : nearby.obstacles().occlude(world.solid, member, ray, active);
+                                       : nearby.obstacles().occlude(world.solid, lane, ray, active);
         return transparent_transmittance<kFiltered, true>(world, ray, active && !blocked);
       };
-      const auto index = nearby.light(member);
+      const auto index = nearby.light(lane);
       const Light& light = world.scene().lights[index];
       const Mask<Real> reached = may_reach(light, surface, packet.transmits());
       if (subgroup_ballot(reached) == 0) continue;

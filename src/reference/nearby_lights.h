@@ -42,7 +42,7 @@ class NearbyLights {
   LP_HD void find_obstacles(const World& world, const Box<float>& origins) {
     Shaft<Real> shaft{origins.centre(), origins.size() * (0.5f + 0x1p-22f) + abs(origins.centre()) * 0x1p-23f};
     Bits<Real> has_light = 0U;
-    for (int member = 0; member < count_ && world.solid.bvh.exists(); ++member) write_lane(has_light, member, 1);
+    for (int lane = 0; lane < count_ && world.solid.bvh.exists(); ++lane) write_lane(has_light, lane, 1);
     Real has_shaft = 0.0f;
     for_each_lane<Real>(has_light != 0U, [&](int lane) {
       const Light& light = world.scene().lights[get_lane<uint32_t>(lights_, lane)];
@@ -57,7 +57,7 @@ class NearbyLights {
   }
 
   LP_HD int count() const { return count_; }
-  LP_HD int light(int member) const { return static_cast<int>(read_lane(lights_, member)); }
+  LP_HD int light(int lane) const { return static_cast<int>(read_lane(lights_, lane)); }
   LP_HD const Obstacles<Real>& obstacles() const { return obstacles_; }
 
  private:

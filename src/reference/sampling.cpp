@@ -19,6 +19,7 @@ Sampling::Sampling(const DeviceScene& scene, Int2 size, const RenderSettings& se
       ray_count_(scene.device().allocate<Counter>(1)) {}
 
 Part& Sampling::add_part(const World& world, Part::Launch launch, bool with_indirect_layers) {
+  LP_ASSERT(parts_.size() < 2);
   Part& part = parts_.emplace_back(Film(scene_->device(), size_, scene_->scene().light_groups, with_indirect_layers),
                                    &world, std::move(launch));
   if (parts_.size() > 1) part.film.include(parts_.front().film);

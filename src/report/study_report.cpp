@@ -106,6 +106,12 @@ void add_study(const Study& study, const Scene& scene, Report& report) {
   report["per_frame"] = study.simulation.costs.per_frame();
 }
 
+Report all_lights(const Study& study, const Scene& scene) {
+  Report lights = Report::array();
+  for (size_t i = 0; i < study.lights.size(); ++i) lights.push_back(light_report(study, scene, i));
+  return lights;
+}
+
 std::string lights_csv(const Study& study, const Scene& scene) {
   std::string text =
       csv_row({"name", "index", "true_share", "energy_lost", "energy_lost_low", "energy_lost_high", "main_cause",

@@ -58,7 +58,7 @@ struct SceneView {
   const float* profiles = nullptr;
   const uint8_t* absent_instances = nullptr;  // Rays pass through the instances that are flagged here. It may be null.
   int light_count = 0;
-  float dimming_per_m = 0;  // The fog has this extinction on the way from a light.
+  float light_extinction_per_m = 0;  // The fog has this extinction on the way from a light.
   float fog_depth_m = 0;
 };
 

@@ -60,7 +60,7 @@ class Bsdf {
     if (!layered) return only_where(is_in_front(light), front);
 
     const SurfaceLayers<Real>& layers = surface.layers;
-    const Odds odds = lobe_odds();
+    const Probabilities odds = lobe_odds();
     front.value = front.value * (1.0f - layers.glass);
     const Real reflected = fresnel_dielectric(facet.cosine, layers.eta);
     front.value.specular += Vec3<Real>(layers.glass * reflected * facet.value);
@@ -95,7 +95,7 @@ class Bsdf {
 
   LP_HD Vec3<Real> sample_specular(Vec2<Real> u, Real u_lobe) const {
     const SurfaceLayers<Real>& layers = surface.layers;
-    const Odds odds = layered ? lobe_odds() : Odds{};
+    const Probabilities odds = layered ? lobe_odds() : Probabilities{};
     const Mask<Real> on_coat = layered ? decide(u_lobe, odds.coat) : Mask<Real>(false);
     const Ggx<Real> lobe(select(on_coat, layers.coat_normal, surface.normal), surface.view,
                          select(on_coat, layers.coat_alpha, surface.alpha));
@@ -132,7 +132,7 @@ class Bsdf {
 
  private:
   // Holds the probability of sampling each layer within its lobe.
-  struct Odds {
+  struct Probabilities {
     Real subsurface = 0, coat = 0;
   };
 
@@ -157,7 +157,7 @@ class Bsdf {
     return surface.layers.coat * mix(Real(0.1f), Real(1), schlick_weight(base.cos_view));
   }
 
-  LP_HD Odds lobe_odds() const {
+  LP_HD Probabilities lobe_odds() const {
     const Real behind = max_component(surface.layers.subsurface);
     const Real below_coat = base_specular_importance();
     return {behind / max(behind + max_component(surface.diffuse), kTiny),

@@ -38,12 +38,12 @@ struct LightDraw {
 // delta light, and compiles out the code for other lights.
 template <bool kIsPoint = false, class Real>
 LP_HD LightDraw<Real> draw_from_light(const SceneView& scene, const Light& light, const Vec3<Real>& point,
-                                      const Vec3<Real>& probe_direction, const Vec3<Real>& u, Mask<Real> active) {
+                                      const Vec3<Real>& glossy_direction, const Vec3<Real>& u, Mask<Real> active) {
   const LightOffset<Real> offset(light, point);
   const Real attenuated = attenuation(light, offset);
   active = active && attenuated > 0.0f;
   if (!any(active)) return {};
-  return {kIsPoint ? sample_point(offset) : sample_source(scene, light, point, offset, u, active, &probe_direction),
+  return {kIsPoint ? sample_point(offset) : sample_source(scene, light, point, offset, u, active, &glossy_direction),
           select(active, intensity_towards(scene, light, point, attenuated, active), Vec3<Real>()),
           light.mounting,
           light.diffuse_scale,
@@ -52,12 +52,12 @@ LP_HD LightDraw<Real> draw_from_light(const SceneView& scene, const Light& light
 }
 
 // Shades a light sample. The specular lobe combines it with the glossy sample by the power heuristic. `shadow(ray,
-// mask)` returns each ray's transmittance. With `kTogether`, either all of a subgroup's lanes call `shadow`, or none
+// mask)` returns each ray's transmittance. With `kCoherent`, either all of a subgroup's lanes call `shadow`, or none
 // does.
-template <bool kTogether = false, class Real, class Shadow>
+template <bool kCoherent = false, class Real, class Shadow>
 LP_HD Lobes<Real> shade_draw(const LightDraw<Real>& draw, const Bsdf<Real>& bsdf,
                              const GlossySample<Real>& glossy_sample, Shadow shadow) {
-  const auto some = [](Mask<Real> mask) { return kTogether ? subgroup_ballot(mask) != 0 : any(mask); };
+  const auto some = [](Mask<Real> mask) { return kCoherent ? subgroup_ballot(mask) != 0 : any(mask); };
   if (!some(max_component(draw.intensity) > 0.0f)) return {};
   const LightSample<Real>& own = draw.samples.own;
   const Scattering<Real> scattering = bsdf.evaluate(own.direction);

@@ -88,13 +88,13 @@ LP_HD float fog_transmittance(const SceneView& scene, const Float3& from, const 
   const Float2 depths_m{scene.camera.to_view(from).z, scene.camera.to_view(to).z};
   const float share =
       saturate((scene.fog_depth_m - min(depths_m.x, depths_m.y)) / max(abs(depths_m.x - depths_m.y), 1e-6f));
-  return expf(-scene.dimming_per_m * share * length(to - from));
+  return expf(-scene.light_extinction_per_m * share * length(to - from));
 }
 
 // Returns the product of the IES profile, the light function and the fog's transmittance.
 LP_OUTLINE Rgb light_pattern(const SceneView& scene, const Light& light, const Float3& point) {
   const Float3 local = Frame<float>{light.right, light.up, light.direction}.to_local(point - light.position);
-  const bool is_dimmed = scene.dimming_per_m > 0 && light.shape != LightShape::kDirectional;
+  const bool is_dimmed = scene.light_extinction_per_m > 0 && light.shape != LightShape::kDirectional;
   const float through_fog = is_dimmed ? fog_transmittance(scene, light.position, point) : 1;
   const float profile = light.profile == kNone ? 1 : evaluate_profile(scene.profiles + light.profile, normalize(local));
   return (light.function_texture == kNone ? Rgb(1) : light_function(scene, light, local)) * (profile * through_fog);
@@ -105,7 +105,7 @@ template <class Real>
 LP_HD Vec3<Real> intensity_towards(const SceneView& scene, const Light& light, const Vec3<Real>& point, Real attenuated,
                                    Mask<Real> active) {
   const Vec3<Real> intensity = Vec3<Real>(light.intensity) * attenuated;
-  if (light.profile == kNone && light.function_texture == kNone && scene.dimming_per_m == 0) return intensity;
+  if (light.profile == kNone && light.function_texture == kNone && scene.light_extinction_per_m == 0) return intensity;
   Vec3<Real> pattern;
   for_each_lane<Real>(active,
                       [&](int i) { set_lane(pattern, i, light_pattern(scene, light, get_lane<Float3>(point, i))); });

@@ -128,14 +128,14 @@ LP_OUTLINE Surface<float> with_rarer_features(const SceneView& scene, const Hit&
   return surface;
 }
 
-// Returns the surface at each hit. Where there is no hit, the surface is black and on no lighting channel. `kTogether`
+// Returns the surface at each hit. Where there is no hit, the surface is black and on no lighting channel. `kCoherent`
 // says that the rays are coherent, as in Tracer.
-template <bool kTogether = true, class Real>
+template <bool kCoherent = true, class Real>
 LP_HD SurfacePoint<Real> surface_at(const SceneView& scene, const Hits<Real>& hits, const Ray<Real>& ray,
                                     bool opaque_pass) {
   const Mask<Real> found = hits.found();
   // Incoherent hits miss the cache, so all of their texels are prefetched at once.
-  if constexpr (!kTogether && kLanes<Real> > 1) {
+  if constexpr (!kCoherent && kLanes<Real> > 1) {
     for_each_lane<Real>(found && Mask<Real>(scene.textures != nullptr),
                         [&](int i) { MeshPoint(scene, get_lane<Hit>(hits, i)).prefetch(Slot::kBaseColor); });
   }

@@ -15,7 +15,7 @@ struct EmitterSample {
 
 // Returns the density per steradian of a point sampled uniformly on the triangle, at `offset` from the receiver.
 template <class Real>
-LP_HD Real solid_angle_pdf(const TriangleLamp<Real>& lamp, const Vec3<Real>& offset) {
+LP_HD Real solid_angle_pdf(const TriangleLight<Real>& lamp, const Vec3<Real>& offset) {
   return length_squared(offset) / max(lamp.area_m2 * abs(dot(lamp.normal, normalize(offset))), kTiny);
 }
 
@@ -24,8 +24,8 @@ LP_HD EmitterSample<Real> sample_emissive_triangle(const World& world, const Sur
                                                    Vec2<Real> u, Real u_pick, Bits<Real> seed) {
   const auto pick = world.emissive_tree.pick(Receiver<Real>::at(surface), active, u_pick, seed);
   const Vec2<Real> barycentrics = sample_triangle(u);
-  TriangleLamp<Real> lamp;
-  fetch<TriangleLamp<Real>, Real>(lamp, world.lamps, pick.item, pick.probability > 0.0f);
+  TriangleLight<Real> lamp;
+  fetch<TriangleLight<Real>, Real>(lamp, world.lamps, pick.item, pick.probability > 0.0f);
   for_each_lane<Real>(lamp.varies > 0.0f, [&](int i) {
     const EmissiveTriangle& chosen = world.emissive_triangles[get_lane<uint32_t>(pick.item, i)];
     const MeshPoint point(world.scene(), {chosen.instance, chosen.triangle, get_lane<Float2>(barycentrics, i)});

@@ -68,6 +68,7 @@ void Film::add_to(float* plane, DevelopChannel recipe) const {
 }
 
 void Film::restart(std::vector<int> batch_sizes) {
+  LP_ASSERT(std::ssize(batch_sizes) == view_.tiling.tile_count());
   if (view_.batch_count > 0 || view_.tiles_ahead > 0) sums_.clear();
   view_.batch_count = view_.tiles_ahead = 0;
   batch_sizes_ = std::move(batch_sizes);
@@ -75,6 +76,7 @@ void Film::restart(std::vector<int> batch_sizes) {
 }
 
 void Film::advance(int tiles) {
+  LP_ASSERT(tiles > 0 && view_.tiles_ahead + tiles <= view_.tiling.tile_count());
   view_.tiles_ahead += tiles;
   if (view_.tiles_ahead < view_.tiling.tile_count()) return;
   view_.tiles_ahead = 0;

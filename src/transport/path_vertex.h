@@ -36,13 +36,13 @@ LP_OUTLINE RayEnd cross_or_stop(const World& world, RayEnd end, Hit transparent,
   return end;
 }
 
-template <bool kWithTransparent, bool kTogether, class Real>
+template <bool kWithTransparent, bool kCoherent, class Real>
 LP_HD PathVertex<Real> next_vertex(const World& world, Ray<Real> ray, Mask<Real> active, Bits<Real> seed) {
-  Hits<Real> hits = world.solid.intersect<kTogether>(ray, active);
+  Hits<Real> hits = world.solid.intersect<kCoherent>(ray, active);
   Vec3<Real> weight(1.0f);
   if (kWithTransparent && !world.transparent.empty) {
     const Hits<Real> transparent =
-        world.transparent.intersect<kTogether>(Ray<Real>{ray.origin, ray.direction, hits.t}, active);
+        world.transparent.intersect<kCoherent>(Ray<Real>{ray.origin, ray.direction, hits.t}, active);
     for_each_lane<Real>(transparent.found(), [&](int i) {
       const RayEnd end = cross_or_stop(world, {get_lane<Hit>(hits, i), get_lane<Ray<float>>(ray, i)},
                                        get_lane<Hit>(transparent, i), get_lane<uint32_t>(seed, i));
@@ -51,7 +51,7 @@ LP_HD PathVertex<Real> next_vertex(const World& world, Ray<Real> ray, Mask<Real>
       set_lane(weight, i, end.weight);
     });
   }
-  return {hits, surface_at<kTogether>(world.scene(), hits, ray, !kWithTransparent), weight};
+  return {hits, surface_at<kCoherent>(world.scene(), hits, ray, !kWithTransparent), weight};
 }
 
 }  // namespace lightproof::internal

@@ -10,7 +10,7 @@ namespace lightproof::internal {
 
 // Holds all that sampling an emissive triangle needs, unless the emission varies over the triangle.
 template <class Real>
-struct TriangleLamp {
+struct TriangleLight {
   Vec3<Real> corner, first_edge, second_edge;
   Vec3<Real> normal;
   Vec3<Real> emission;
@@ -32,7 +32,7 @@ struct World {
   LightTreeView lights;
   LightTreeView emissive_tree;
   const EmissiveTriangle* emissive_triangles = nullptr;
-  const TriangleLamp<float>* lamps = nullptr;    // Each emissive triangle has a lamp.
+  const TriangleLight<float>* lamps = nullptr;   // Each emissive triangle has a lamp.
   const int* first_emissive_triangle = nullptr;  // This is indexed by instance, and is valid for emissive ones.
   SkyView sky;
   bool has_area_lights = false;
@@ -56,12 +56,12 @@ LP_OUTLINE Rgb transparent_transmittance(const World& world, Ray<float> ray) {
 }
 
 // Returns each ray's transmittance. `clear` marks the rays that no solid surface blocks, and the others get zero.
-template <bool kWithTransparent, bool kTogether, class Real>
+template <bool kWithTransparent, bool kCoherent, class Real>
 LP_HD Vec3<Real> transparent_transmittance(const World& world, const Ray<Real>& ray, Mask<Real> clear) {
   Vec3<Real> result(select(clear, Real(1), Real(0)));
   if (kWithTransparent && !world.transparent.empty) {
     // One more packet query spares most lanes the scalar traversal.
-    const Mask<Real> dimmed = kLanes<Real> > 1 ? world.transparent.occluded<kTogether>(ray, clear) : clear;
+    const Mask<Real> dimmed = kLanes<Real> > 1 ? world.transparent.occluded<kCoherent>(ray, clear) : clear;
     for_each_lane<Real>(
         dimmed, [&](int i) { set_lane(result, i, transparent_transmittance(world, get_lane<Ray<float>>(ray, i))); });
   }

@@ -28,7 +28,7 @@ WorldStorage::WorldStorage(const DeviceScene& scene) : scene_(&scene) {
 WorldStorage::WorldStorage(const DeviceScene& scene, const Accelerator& opaque_pass)
     : scene_(&scene), opaque_pass_(&opaque_pass) {
   world_.solid = opaque_pass.tracer();
-  world_.solid.scene.dimming_per_m = scene.scene().fog.extinction_per_m;
+  world_.solid.scene.light_extinction_per_m = scene.scene().fog.extinction_per_m;
 }
 
 void WorldStorage::follow_pose() {
@@ -77,7 +77,7 @@ void WorldStorage::provide_shafts(bool has_many_samples) {
 void WorldStorage::gather_emissive_triangles() {
   const Scene& scene = scene_->scene();
   std::vector<EmissiveTriangle> triangles;
-  std::vector<TriangleLamp<float>> lamps;
+  std::vector<TriangleLight<float>> lamps;
   std::vector<int> first_triangle;
   std::vector<LightNode> leaves;
   for (int instance = 0; instance < std::ssize(scene.instances); ++instance) {

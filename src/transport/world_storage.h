@@ -35,7 +35,7 @@ class WorldStorage {
   std::optional<Accelerator> solid_, transparent_;
   Buffer<LightNode> light_nodes_, emissive_nodes_;
   Buffer<EmissiveTriangle> emissive_triangles_;
-  Buffer<TriangleLamp<float>> lamps_;
+  Buffer<TriangleLight<float>> lamps_;
   Buffer<int> first_emissive_triangle_;
   Buffer<float> sky_tables_;
   World world_;

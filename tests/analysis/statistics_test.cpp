@@ -1,7 +1,7 @@
 #include "analysis/comparison.h"
 #include "analysis/significance.h"
 #include "core/run_average.h"
-#include "realtime/mirror.h"
+#include "rigs.h"
 
 namespace lightproof::internal {
 namespace {
@@ -179,14 +179,17 @@ TEST(Significance, SeldomFlagsAnUnbiasedEstimatorEvenOfRareBrightSamples) {
   }
 }
 
-TEST(Significance, SeldomFlagsTheUnbiasedMirror) {
+TEST(Significance, SeldomFlagsUnbiasedMegaLights) {
   constexpr int kTrials = 20;
   const Scene scene = load_scene("scenes/effects/behind-wall.json", Int2{48, 27});
-  MegaLightsRig mirror(cpu(), scene, settings_from("unbiased"));
-  const Image truth = render_direct(mirror.scene, mirror.opaque_pass, {}).image;
+  const Image truth = direct(cpu(), scene).image;
   int flagged = 0;
   for (int seed = 0; seed < kTrials; ++seed)
-    flagged += Comparator(truth).judge(cpu(), mirror.run(2, 16, {}, seed).image, 0).significant_share > 0.0 ? 1 : 0;
+    flagged += Comparator(truth)
+                           .judge(cpu(), megalights_rig("unbiased", {}, 2, 16, seed).run(cpu(), scene).image, 0)
+                           .significant_share > 0.0
+                   ? 1
+                   : 0;
   EXPECT_LE(flagged, kFalseDiscoveryRate * kTrials);
 }
 

@@ -1,9 +1,8 @@
 // The ledger, the blame and the advice, on scenes whose answers are known.
-#include "analysis/study.h"
-
 #include <gmock/gmock.h>
 
-#include "realtime/mirror.h"
+#include "analysis/advice.h"
+#include "realtime/megalights_stages.h"
 
 namespace lightproof::internal {
 namespace {
@@ -17,35 +16,15 @@ struct StudyRig {
   uint64_t seed = 0;
   double end_time_s = 0;
 
-  Study run(const Device& device, const Scene& scene) const {
-    DeviceScene on_device(device, scene, end_time_s);
-    Accelerator opaque_pass = opaque_pass_accelerator(on_device);
-    const double ev100 = scene.ev100.value_or(0);
-    const double typical = std::exp2(meter_ev100(on_device, opaque_pass));
-    const auto make_method = [&](std::span<const std::string> more) {
-      return methods().front().make({on_device, opaque_pass, settings_from(preset, settings).with(more), ev100});
-    };
-    const Render truth = render_direct(on_device, opaque_pass,
-                                       {.budget = {.target_error = 0.02}, .seed = seed, .typical_luminance = typical});
-    return run_study({&on_device,
-                      &opaque_pass,
-                      {frames, runs, seed, end_time_s},
-                      make_method,
-                      ignore_progress,
-                      LightKind::kDirect,
-                      ev100},
-                     truth, {{}, ev100, typical, advice});
+  Value run(const Device& device, const Scene& scene) const {
+    return MethodRig{"megalights", preset, settings, {frames, runs, seed, end_time_s}, advice}
+        .study(device, scene)
+        .report;
   }
 };
 
-const LedgerEntry& entry_of(const Study& study, const char* cause) {
-  return *std::ranges::find(study.ledger.entries, cause, [](const LedgerEntry& entry) { return entry.cause.name; });
-}
-
-const Advice* advice_on(const Study& study, const std::string& problem) {
-  const auto found =
-      std::ranges::find(study.advice, problem, [](const Advice& advice) { return advice.proposal.problem; });
-  return found == study.advice.end() ? nullptr : &*found;
+double unsigned_error_of(const Value& study, const char* cause) {
+  return item_of(study["ledger"], "cause", cause)["unsigned"].number();
 }
 
 Scene small_effect(const std::string& name) { return load_scene("scenes/effects/" + name + ".json", Int2{64, 36}); }
@@ -77,56 +56,56 @@ TEST_P(Ledgers, EachCauseHasItsClosedFormAndTheOthersNothing) {
             overhead(100, 1),
             {"r.Forward.MaxCulledLightsPerCell=40", "r.Forward.LightGridSizeZ=1"},
             -0.6}}) {
-    const Study study =
+    const Value study =
         StudyRig{"unbiased", settings}.run(device(), FloorRig{.lights = lights, .width_m = 0.1}.scene());
-    EXPECT_NEAR(entry_of(study, cause).share.value, share, 1e-4) << cause;
-    EXPECT_NEAR(entry_of(study, cause).unsigned_error.value_or(0), -share / sqrt(1.01), 1e-4) << cause;
-    for (const LedgerEntry& entry : study.ledger.entries) {
-      if (entry.cause.name == cause || entry.cause.name == "residual") continue;
-      EXPECT_EQ(entry.share.value, 0) << entry.cause.name << " under " << cause;
+    EXPECT_NEAR(share_of(study, cause).value, share, 1e-4) << cause;
+    EXPECT_NEAR(unsigned_error_of(study, cause), -share / sqrt(1.01), 1e-4) << cause;
+    for (size_t i = 0; i < study["ledger"].size(); ++i) {
+      const std::string other = study["ledger"][i]["cause"].text();
+      if (other == cause || other == "residual") continue;
+      EXPECT_EQ(share_of(study, other).value, 0) << other << " under " << cause;
     }
-    const Estimate residual = entry_of(study, "residual").share;
+    const Estimate residual = share_of(study, "residual");
     EXPECT_LT(abs(residual.value), max(2 * (residual.high - residual.value), 1e-5)) << cause;
   }
 }
 
 TEST_P(Ledgers, SharesAddUpWithNothingLeftOverAndLightsAddUpToTheUnfilteredImage) {
-  const Study study = StudyRig{}.run(device(), load_scene("scenes/light-zoo.json", Int2{64, 36}));
+  const Value study = StudyRig{}.run(device(), load_scene("scenes/light-zoo.json", Int2{64, 36}));
   double sum = 0;
-  for (const LedgerEntry& entry : study.ledger.entries) sum += entry.share.value;
-  EXPECT_NEAR(sum, study.comparison.errors.energy_bias.value, 1e-12);
-  EXPECT_NEAR(entry_of(study, "residual").share.value, 0, 1e-6);
+  for (size_t i = 0; i < study["ledger"].size(); ++i) sum += study["ledger"][i]["value"].number();
+  EXPECT_NEAR(sum, study["energy_bias"]["value"].number(), 1e-12);
+  EXPECT_NEAR(share_of(study, "residual").value, 0, 1e-6);
   double lost = 0;
   double variance = 0;
-  for (const LightBlame& light : study.lights) {
-    lost += light.energy_lost.value;
-    variance += square(light.energy_lost.high - light.energy_lost.value);
+  for (size_t i = 0; i < study["all_lights"].size(); ++i) {
+    const Estimate light = to_estimate(study["all_lights"][i]["energy_lost"]);
+    lost += light.value;
+    variance += square(light.high - light.value);
   }
-  EXPECT_NEAR(lost, -study.ledger.before_denoising.value_or(ErrorStatistics()).energy_bias.value, 2 * sqrt(variance));
+  EXPECT_NEAR(lost, -study["before_denoising"]["energy_bias"]["value"].number(), 2 * sqrt(variance));
 }
 
-TEST_P(Ledgers, RungsAgreeWithWholeRunsOfTheMirrorAtThoseSettings) {
+TEST_P(Ledgers, StepsAgreeWithWholeRunsAtThoseSettings) {
   const Scene scene = small_effect("scattered");
   const StudyRig rig{
       .settings = {"GuideByHistory=0", "MaxShadingWeight=3", "MinSampleWeight=0.004", "LightAttenuationFalloff=0"},
       .frames = 2,
       .runs = 16};
-  const Study study = rig.run(device(), scene);
+  const Value study = rig.run(device(), scene);
   const Image truth = direct(device(), scene).image;
-  Configuration settings = settings_from(
-      "ue5.8", {"GuideByHistory=0", "MaxShadingWeight=3", "MinSampleWeight=0.004", "LightAttenuationFalloff=0"});
-  double expected = study.comparison.errors.energy_bias.value;
-  // From the top of the ladder down, with other random numbers.
+  const Configuration settings = settings_from("ue5.8", rig.settings);
+  MethodRig whole = megalights_rig("ue5.8", rig.settings, 2, 16, 7);
+  double expected = study["energy_bias"]["value"].number();
+  // The causes are taken off from the last, in runs with other random numbers.
   for (const char* cause : {"spatial_filter", "temporal_filter", "shadow_method", "downsample", "weight_cap",
                             "light_selection", "min_sample_weight"}) {
-    expected -= entry_of(study, cause).share.value;
-    settings = settings.with_neutral(cause);
-    const Estimate measured =
-        measure_errors(Signal(truth), Signal(MegaLightsRig(device(), scene, settings).run(2, 16, {}, 7).image))
-            .energy_bias;
+    expected -= share_of(study, cause).value;
+    whole = whole.with(settings.to_neutralise(cause));
+    const Estimate measured = whole.errors(device(), scene, truth).energy_bias;
     EXPECT_NEAR(measured.value, expected, 3 * (measured.high - measured.value) + 1e-3) << "without " << cause;
   }
-  EXPECT_LT(entry_of(study, "weight_cap").share.high, -0.1);
+  EXPECT_LT(share_of(study, "weight_cap").high, -0.1);
 }
 
 TEST_P(Ledgers, IntervalsOfAHarmlessCauseHoldZero) {
@@ -134,73 +113,67 @@ TEST_P(Ledgers, IntervalsOfAHarmlessCauseHoldZero) {
   const Scene scene = FloorRig{.lights = overhead(2, 1) + ',' + overhead(3, 8)}.scene();
   int held = 0;
   for (uint64_t seed = 0; seed < kTrials; ++seed)
-    held += holds(entry_of(StudyRig{"unbiased", {"DownsampleMode=2"}, 1, 6, 0, seed}.run(device(), scene), "downsample")
-                      .share,
-                  0)
-                ? 1
-                : 0;
+    held +=
+        holds(share_of(StudyRig{"unbiased", {"DownsampleMode=2"}, 1, 6, 0, seed}.run(device(), scene), "downsample"), 0)
+            ? 1
+            : 0;
   EXPECT_GE(held, 34);
 }
 
 TEST_P(Ledgers, ABlurMovesLightWithoutLosingIt) {
-  const Study study =
+  const Value study =
       StudyRig{"unbiased", {"DownsampleMode=2"}, 1, 16}.run(device(), load_scene("scenes/effects/thin-bars.json"));
-  const LedgerEntry& blur = entry_of(study, "downsample");
-  EXPECT_GT(blur.unsigned_error.value_or(0), max(0.2, 10 * abs(blur.share.value)));
+  EXPECT_GT(unsigned_error_of(study, "downsample"), max(0.2, 10 * abs(share_of(study, "downsample").value)));
 }
 
 TEST_P(Ledgers, AHiddenWeightOfZeroIsACauseOfItsOwn) {
-  const Study study =
+  const Value study =
       StudyRig{.settings = {"GuideByHistory.LightHiddenWeight=0"}, .frames = 16, .runs = 3, .end_time_s = 0.25}.run(
           device(), small_effect("wall-removed"));
-  EXPECT_LT(entry_of(study, "history_guiding").share.high, -0.4);
-  EXPECT_NEAR(entry_of(study, "light_selection").share.value, 0, 0.02);
-  EXPECT_EQ(study.over_time.frames.size(), 16);
-  EXPECT_TRUE(std::ranges::any_of(study.over_time.frames, &FrameErrors::truth_changed));
+  EXPECT_LT(share_of(study, "history_guiding").high, -0.4);
+  EXPECT_NEAR(share_of(study, "light_selection").value, 0, 0.02);
+  EXPECT_EQ(study["over_time"]["frames"].size(), 16);
+  EXPECT_THAT(study["over_time"].json(), testing::HasSubstr(R"("truth_changed": true)"));
 }
 
 TEST_P(Ledgers, TheSameSeedGivesTheSameBits) {
   const Scene scene = small_effect("sun");
   const auto shares = [&] {
-    const Study study = StudyRig{.frames = 2, .runs = 2}.run(device(), scene);
-    std::vector<double> values;
-    std::ranges::transform(study.ledger.entries, std::back_inserter(values),
-                           [](const LedgerEntry& entry) { return entry.share.value; });
-    for (const LightBlame& light : study.lights)
-      values.insert(values.end(), {light.energy_lost.value, light.noise_share});
-    return values;
+    const Value study = StudyRig{.frames = 2, .runs = 2}.run(device(), scene);
+    return study["ledger"].json() + study["all_lights"].json();
   };
   EXPECT_EQ(shares(), shares());
 }
 
 LP_ON_EACH_DEVICE(Blame);
 
-TEST_P(Blame, ABlockedTwinWastesHalfOfTheSamplesAndCausesAllOfTheNoise) {
+TEST_P(Blame, ABlockedLightWastesHalfOfTheSamplesAndCausesAllOfTheNoise) {
   const FloorRig rig{
       .lights =
           R"({"type": "point", "position": [-50, 100, 0], "intensity": 1e4}, {"type": "point", "position": [50, 100, 0], "intensity": 1e4})",
       .objects = R"({"shape": "box", "position": [25, 50, 0], "scale": 5, "material": "black"})",
       .width_m = 0.1};
-  const Study study =
+  const Value study =
       StudyRig{"unbiased", {"GuideByHistory=0", "NumSamplesPerPixel=1"}, 1, 8, 4}.run(device(), rig.scene());
-  EXPECT_NEAR(study.lights[0].true_share, 1, 1e-5);
-  EXPECT_NEAR(study.lights[0].noise_share, 0, 1e-4);
-  EXPECT_NEAR(study.lights[1].wasted_share, 0.5, 1e-3);
-  EXPECT_NEAR(study.lights[1].noise_share, 1, 1e-3);
-  const Advice* advice = advice_on(study, "hidden_lights");
-  ASSERT_NE(advice, nullptr);
-  EXPECT_THAT(advice->proposal.lights, testing::ElementsAre(1));
-  EXPECT_NEAR(noise_of(study.before_advice.errors), 1, 0.1);
-  EXPECT_LT(noise_of(advice->after.errors), 1e-5);
-  EXPECT_NEAR(advice->truth_change.value_or(1), 0, 1e-6);
+  EXPECT_NEAR(study["all_lights"][0]["true_share"].number(), 1, 1e-5);
+  EXPECT_NEAR(study["all_lights"][0]["noise_share"].number(), 0, 1e-4);
+  EXPECT_NEAR(study["all_lights"][1]["wasted_share"].number(), 0.5, 1e-3);
+  EXPECT_NEAR(study["all_lights"][1]["noise_share"].number(), 1, 1e-3);
+  const Value advice = item_of(study["advice"], "problem", "hidden_lights");
+  ASSERT_FALSE(advice.is_null());
+  EXPECT_EQ(advice["light_count"].number(), 1);
+  EXPECT_EQ(advice["lights"][0]["index"].number(), 1);
+  EXPECT_NEAR(advice["before"]["rel_noise"].number(), 1, 0.1);
+  EXPECT_LT(advice["after"]["rel_noise"].number(), 1e-5);
+  EXPECT_NEAR(advice["truth_change"].number(), 0, 1e-6);
 }
 
 TEST_P(Blame, LostEnergyIsChargedToTheLightsThatLoseIt) {
-  const Study study = StudyRig{"unbiased", {"MinSampleWeight=0.03"}}.run(
+  const Value study = StudyRig{"unbiased", {"MinSampleWeight=0.03"}}.run(
       device(), FloorRig{.lights = overhead(1, 0.9) + ',' + overhead(1, 0.1), .width_m = 0.1}.scene());
-  EXPECT_NEAR(study.lights[0].energy_lost.value, 0, 1e-5);
-  EXPECT_NEAR(study.lights[1].energy_lost.value, 0.1, 1e-5);
-  EXPECT_EQ(study.lights[1].main_cause, "min_sample_weight");
+  EXPECT_NEAR(study["all_lights"][0]["energy_lost"]["value"].number(), 0, 1e-5);
+  EXPECT_NEAR(study["all_lights"][1]["energy_lost"]["value"].number(), 0.1, 1e-5);
+  EXPECT_EQ(study["all_lights"][1]["main_cause"].text(), "min_sample_weight");
 }
 
 TEST_P(Blame, OnlySourcesThatASurfaceCutsAreSunk) {
@@ -208,10 +181,10 @@ TEST_P(Blame, OnlySourcesThatASurfaceCutsAreSunk) {
       {"type": "rect", "position": [1, 0, 0], "direction": [-1, 0, 0], "up": [0, 1, 0], "width": 1, "height": 0.8, "intensity": 1},
       {"type": "sphere", "position": [-1, 0.31, 0], "radius": 0.3, "intensity": 1},
       {"type": "rect", "position": [0, 0, 1], "direction": [0, 1, 0], "up": [0, 0, 1], "width": 1, "height": 1, "intensity": 1})"};
-  const Study study = StudyRig{.frames = 1, .runs = 2}.run(device(), rig.scene());
-  EXPECT_NEAR(study.lights[0].lift_m.value_or(Float3()).y, 0.21, 1e-4);
-  EXPECT_NEAR(study.lights[1].lift_m.value_or(Float3()).y, 0.41, 1e-4);
-  EXPECT_FALSE(study.lights[2].lift_m || study.lights[3].lift_m);
+  const Value study = StudyRig{.frames = 1, .runs = 2}.run(device(), rig.scene());
+  EXPECT_NEAR(study["all_lights"][0]["lift"][1].number(), 0.21, 1e-4);
+  EXPECT_NEAR(study["all_lights"][1]["lift"][1].number(), 0.41, 1e-4);
+  EXPECT_TRUE(study["all_lights"][2]["lift"].is_null() && study["all_lights"][3]["lift"].is_null());
 }
 
 TEST_P(Blame, EachKnownFaultGetsAdviceThatHelps) {
@@ -219,14 +192,15 @@ TEST_P(Blame, EachKnownFaultGetsAdviceThatHelps) {
                                        {"behind-wall", "hidden_lights"},
                                        {"overlapping", "darkness"},
                                        {"foliage", "shadow_method"}}) {
-    const Study study = StudyRig{.runs = 3, .advice = 2}.run(device(), small_effect(scene));
-    const Advice* advice = advice_on(study, problem);
-    ASSERT_NE(advice, nullptr) << scene;
-    EXPECT_GT(advice->gain, 0) << scene;
-    EXPECT_LT(advice->after.errors.relative_error, 0.75 * study.before_advice.errors.relative_error) << scene;
+    const Value study = StudyRig{.runs = 3, .advice = 2}.run(device(), small_effect(scene));
+    const Value advice = item_of(study["advice"], "problem", problem);
+    ASSERT_FALSE(advice.is_null()) << scene;
+    EXPECT_TRUE(advice["helps"].boolean()) << scene;
+    EXPECT_LT(advice["after"]["rel_error"].number(), 0.75 * advice["before"]["rel_error"].number()) << scene;
   }
   EXPECT_TRUE(
-      (StudyRig{.runs = 3, .advice = 4}.run(device(), FloorRig{.lights = overhead(1, 1)}.scene()).advice.empty()));
+      (StudyRig{.runs = 3, .advice = 4}.run(device(), FloorRig{.lights = overhead(1, 1)}.scene())["advice"].size() ==
+       0));
 }
 
 Outcome outcome_with(double typical_noise, double frame_ms) {
@@ -254,12 +228,12 @@ TEST_P(Blame, LampsWithNoRangeAreGivenOneThatSavesWork) {
                                   {"type": "point", "position": [0, 30, 0], "intensity": 3000})",
       .pixels = 64,
       .width_m = 40};
-  const Study study = StudyRig{.runs = 3, .advice = 8}.run(device(), rig.scene());
-  const Advice* advice = advice_on(study, "needless_range");
-  ASSERT_NE(advice, nullptr);
-  EXPECT_FALSE(study.lights[20].range_m);
-  EXPECT_LT(advice->after.lights_weighted, 0.6 * study.before_advice.lights_weighted);
-  EXPECT_GT(advice->truth_change.value_or(-1), -0.1);
+  const Value study = StudyRig{.runs = 3, .advice = 8}.run(device(), rig.scene());
+  const Value advice = item_of(study["advice"], "problem", "needless_range");
+  ASSERT_FALSE(advice.is_null());
+  EXPECT_TRUE(study["all_lights"][20]["range"].is_null());
+  EXPECT_LT(advice["after"]["lights_weighted"].number(), 0.6 * advice["before"]["lights_weighted"].number());
+  EXPECT_GT(advice["truth_change"].number(), -0.1);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ TEST_F(Cli, CompareRefusesWhatItCannotScore) {
   folder.write_texture("small.exr", {1, 1}, {Rgb(1)});
   for (const auto& [arguments, message] : {std::pair{"nan.exr", "the first at pixel 1,0"},
                                            {"small.exr", "its size is 1x1"},
-                                           {"r.exr --scale 0", "--scale must be"},
+                                           {"r.exr --scale 0", "scale must be a positive"},
                                            {"r.exr --scale 1e39", "non-finite"},
                                            {"r.exr --layer gloss", "has no layer \"gloss\""},
                                            {"r.exr --region 1,0,2,1", "reaches outside"},

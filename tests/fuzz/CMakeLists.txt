@@ -6,12 +6,13 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(root ${PROJECT_SOURCE_DIR}/../..)
 include(${root}/cmake/Dependencies.cmake)
 
-file(GLOB sources ${root}/src/core/*.cpp ${root}/src/scene/*.cpp ${root}/src/io/*.cpp ${root}/src/realtime/console_files.cpp ${root}/src/realtime/cvars.cpp ${root}/src/realtime/settings.cpp
-     ${root}/src/realtime/megalights/settings.cpp)
+file(GLOB_RECURSE sources ${root}/src/core/*.cpp ${root}/src/scene/*.cpp ${root}/src/io/*.cpp)
+list(APPEND sources ${root}/src/platform/file_system.cpp ${root}/src/realtime/console_files.cpp ${root}/src/realtime/cvars.cpp
+     ${root}/src/realtime/settings.cpp ${root}/src/realtime/methods/megalights/settings.cpp)
 add_executable(fuzzer fuzzer.cc ${sources})
 set_target_properties(fuzzer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_include_directories(fuzzer PRIVATE ${root}/src)
-target_compile_definitions(fuzzer PRIVATE JSON_DIAGNOSTIC_POSITIONS=1 LP_VERSION="" _GLIBCXX_ASSERTIONS)
+target_include_directories(fuzzer PRIVATE ${root}/src ${root}/include)
+target_compile_definitions(fuzzer PRIVATE JSON_DIAGNOSTIC_POSITIONS=1 _GLIBCXX_ASSERTIONS)
 set(checks -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzzer PRIVATE -O1 -gline-tables-only ${checks})
 target_link_options(fuzzer PRIVATE ${checks})

@@ -197,7 +197,8 @@ def test_a_stated_colour_space_or_exposure_is_converted(here):
     assert report["energy_bias"]["value"] == pytest.approx(0, abs=0.005)
 
     # This file's rows run from the bottom up.
-    (here / "rising.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n+Y 2 +X 1\n\x80\x80\x80\x82\x80\x80\x80\x81")
+    rows = b"\x80\x80\x80\x82\x80\x80\x80\x81"
+    (here / "rising.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n+Y 2 +X 1\n" + rows)
     assert compare(write_rgb("upright.exr", [[[1] * 3], [[2] * 3]]), "rising.hdr")["metrics"]["mae"] < 0.01
 
 

@@ -1,7 +1,7 @@
 // Clustered shading, and the shadow maps that it shares with MegaLights.
 #include <gmock/gmock.h>
 
-#include "realtime/mirror.h"
+#include "rigs.h"
 
 namespace lightproof::internal {
 namespace {
@@ -24,7 +24,7 @@ TEST_P(Clustered, IsExactUnderPointLightsAndUnbiasedUnderTheRest) {
 TEST_P(Clustered, SharesAFrameWithMegaLights) {
   Scene scene = load_scene("scenes/light-zoo.json", Int2{96, 40});
   for (size_t i = 0; i < scene.lights.size(); ++i) scene.lights[i].light.stochastic = i % 2 == 0;
-  const Simulation mixed = MethodRig{"megalights", "unbiased", {}, {2, 48}}.run(device(), scene);
+  const RigResult mixed = MethodRig{"megalights", "unbiased", {}, {2, 48}}.run(device(), scene);
   expect_unbiased(errors_of(mixed, direct(device(), scene).image), 0.01);
   EXPECT_GT(min(mixed.costs.per_pixel.at("rays"), mixed.costs.per_pixel.at("unsampled_light_rays")), 1);
 }
@@ -46,8 +46,8 @@ TEST_P(ShadowMapping, GiveHardShadowsWithoutAcne) {
     const Scene scene = half_covered(light).scene();
     const Image truth = direct(device(), scene).image;
     for (const char* method : {"clustered", "megalights"}) {
-      const Simulation mapped = MethodRig{method, "unbiased", {"lightproof.ShadowMaps=1"}, {1, 1}}.run(device(), scene);
-      EXPECT_EQ(mapped.costs.all_rays(), 0);
+      const RigResult mapped = MethodRig{method, "unbiased", {"lightproof.ShadowMaps=1"}, {1, 1}}.run(device(), scene);
+      EXPECT_EQ(mapped.costs.rays_per_pixel, 0);
       // The filters' round trip costs a little rounding.
       for (size_t i = 0; i < truth.pixel_count(); ++i) {
         if (std::abs(static_cast<int>(i % 64) - 32) < 3) continue;
@@ -81,9 +81,9 @@ TEST_P(ShadowMapping, KeepPagesUntilSomethingInRangeMoves) {
         .objects = R"({"shape": "box", "keyframes": [{"time": 0, "position": [)" + mover_x +
                    R"(, 1, 0]}, {"time": 1, "position": [)" + mover_x + ", 1, 1]}]}",
         .pixels = 64};
-    const Simulation run =
+    const RigResult run =
         MethodRig{"clustered", "ue5.8", settings, {.frames = 3, .end_time_s = 0.5}}.run(device(), rig.scene());
-    const Simulation afresh =
+    const RigResult afresh =
         MethodRig{"clustered", "ue5.8", settings, {.frames = 1, .end_time_s = 0.5}}.run(device(), rig.scene());
     EXPECT_TRUE(run.image.channels() == afresh.image.channels());
     return run.costs.per_frame.at(std::string("shadow_pages_") + kind);
@@ -102,8 +102,8 @@ TEST_P(ShadowMapping, MarkFewerPagesWhereOnlySamplesDo) {
           R"({"type": "point", "position": [-2, 2, -2], "intensity": 1, "array": {"count": [20, 1, 20], "step": [0.2, 0, 0.2]}})",
       .pixels = 16};
   const MethodRig sampled{"megalights", "ue5.8", {"DefaultShadowMethod=1", "MaxCulledLightsPerCell=400"}, {1, 1}};
-  const Simulation few = sampled.run(device(), rig.scene());
-  const Simulation all = sampled.with({"VSM.MarkPages=0"}).run(device(), rig.scene());
+  const RigResult few = sampled.run(device(), rig.scene());
+  const RigResult all = sampled.with({"VSM.MarkPages=0"}).run(device(), rig.scene());
   EXPECT_TRUE(few.image.channels() == all.image.channels());
   EXPECT_LE(few.costs.per_frame.at("shadow_pages_marked"), 16 * 16);
   EXPECT_GE(all.costs.per_frame.at("shadow_pages_marked"), 400);

@@ -2,12 +2,12 @@
 #include <any>
 
 #include "realtime/gbuffer.h"
+#include "realtime/megalights_stages.h"
 #include "realtime/methods/megalights/classify.h"
 #include "realtime/methods/megalights/resolve.h"
 #include "realtime/methods/megalights/select.h"
 #include "realtime/methods/megalights/shade.h"
 #include "realtime/methods/megalights/trace.h"
-#include "realtime/mirror.h"
 #include "realtime/stages/spatial.h"
 
 namespace lightproof::internal {
@@ -100,17 +100,17 @@ TEST(Cuda, EachStageAgreesToRounding) {
   if (gpu() == nullptr) GTEST_SKIP() << "no GPU";
   Scene scene = load_scene("scenes/light-zoo.json", Int2{320, 136});
   scene.nodes[scene.cameras[0].node].translation = {{0, 1}, {{0, 2.6, 8.5}, {1, 2.6, 8}}};
-  MegaLightsRig on_gpu(*gpu(), scene, settings_from("ue5.8"));
-  MegaLightsRig on_cpu(cpu(), scene, settings_from("ue5.8"));
+  MegaLightsStages on_gpu(*gpu(), scene, settings_from("ue5.8"));
+  MegaLightsStages on_cpu(cpu(), scene, settings_from("ue5.8"));
   std::array<GBuffer, 2> gbuffers{GBuffer(on_gpu.scene), GBuffer(on_cpu.scene)};
   for (size_t side = 0; side < 2; ++side) {
-    MegaLightsRig& mirror = side == 0 ? on_gpu : on_cpu;
-    StageTimer timer(mirror.scene.device());
+    MegaLightsStages& stages = side == 0 ? on_gpu : on_cpu;
+    StageTimer timer(stages.scene.device());
     for (int frame = 0; frame < 5; ++frame) {
-      mirror.scene.set_time(frame / 60.0);
-      mirror.opaque_pass.follow_pose();
-      gbuffers[side].fill(mirror.opaque_pass.tracer(), frame > 0);
-      mirror.method.render_frame({gbuffers[side].view(), 7, frame}, timer);
+      stages.scene.set_time(frame / 60.0);
+      stages.opaque_pass.follow_pose();
+      gbuffers[side].fill(stages.opaque_pass.tracer(), frame > 0);
+      stages.method.render_frame({gbuffers[side].view(), 7, frame}, timer);
     }
   }
   const FrameView& frame = on_gpu.method.frame();
@@ -154,11 +154,11 @@ TEST(Cuda, EachStageAgreesToRounding) {
         [&](D d, F f) { d.launch(pixels, clustered::ShadeWithRays{{f, f.grid}}); });
 }
 
-TEST(Cuda, MirrorImagesAgreeStatistically) {
+TEST(Cuda, MegaLightsImagesAgreeStatistically) {
   if (gpu() == nullptr) GTEST_SKIP() << "no GPU";
   const Scene scene = load_scene("scenes/night-street.json", Int2{192, 108});
-  const Simulation a = MegaLightsRig(*gpu(), scene, settings_from("ue5.8")).run(12, 48, {}, 1);
-  const Simulation b = MegaLightsRig(cpu(), scene, settings_from("ue5.8")).run(12, 48, {}, 2);
+  const RigResult a = megalights_rig("ue5.8", {}, 12, 48, 1).run(*gpu(), scene);
+  const RigResult b = megalights_rig("ue5.8", {}, 12, 48, 2).run(cpu(), scene);
   const Estimate difference =
       (uncertainty_of_mean(Signal(a.image).run_means) + uncertainty_of_mean(Signal(b.image).run_means))
           .scaled(2)

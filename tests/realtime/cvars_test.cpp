@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "realtime/mirror.h"
+#include "realtime/megalights_stages.h"
 
 namespace lightproof::internal {
 namespace {
@@ -91,7 +91,7 @@ TEST(Cvars, AProfileAppliesOnlyWhenChosenAndCanPickALevelOrDropAnEntry) {
       "DeviceProfile]\n+CVars=(\"r.MegaLights.Spatial=0\")\n+CVars=r.MegaLights.Temporal=0\n+CVars=sg.ShadowQuality=1";
   const Applied unasked({kScalability, profiles});
   EXPECT_EQ(unasked["Spatial"] + unasked["ScreenTraces"], 2);
-  EXPECT_THAT(unasked.remarks.warnings, ElementsAre(HasSubstr("no --profile")));
+  EXPECT_THAT(unasked.remarks.warnings, ElementsAre(HasSubstr("no device profile")));
   const Applied deck({kScalability, profiles, "[Deck DeviceProfile]\n-CVars=r.MegaLights.Temporal=0"},
                      {.profile = "Deck"});
   EXPECT_THAT((std::array{deck["Spatial"], deck["Temporal"], deck["ScreenTraces"]}), ElementsAre(0, 1, 0));

@@ -1,6 +1,6 @@
 // MegaLights' known effects and their remedies, from scenes/effects/index.json.
 #include "io/json_value.h"
-#include "realtime/mirror.h"
+#include "rigs.h"
 
 namespace lightproof::internal {
 namespace {
@@ -10,11 +10,14 @@ LP_ON_EACH_DEVICE(Effects);
 constexpr int kFrames = 16;
 constexpr double kEndS = (kFrames - 1) / 60.0;
 
-double measure(const Device& device, const Scene& scene, const Configuration& settings, const std::string& figure) {
-  MegaLightsRig mirror(device, scene, settings, kEndS);
-  if (figure == "rays") return mirror.run(kFrames, 1).costs.per_pixel.at("rays");
-  const ErrorStatistics errors =
-      mirror.errors(render_direct(mirror.scene, mirror.opaque_pass, {{.target_error = 0.01}}).image, kFrames, 8);
+double measure(const Device& device, const Scene& scene, const std::vector<std::string>& settings,
+               const std::string& figure) {
+  const RigResult result =
+      megalights_rig("ue5.8", settings, kFrames, figure == "rays" ? 1 : 8, 0, kEndS).run(device, scene);
+  if (figure == "rays") return result.costs.per_pixel.at("rays");
+  const RenderResult truth = lightproof::render(
+      to_public(scene), {.lighting = Lighting::kDirect, .at_s = kEndS, .target_error = 0.01}, context_for(device));
+  const ErrorStatistics errors = errors_of(result, truth.image.data());
   if (figure == "darkness") return -errors.energy_bias.value;
   return figure == "noise" ? noise_of(errors) : bias_of(errors);
 }
@@ -27,8 +30,8 @@ TEST_P(Effects, EachShowsAndItsRemedyWorks) {
   ASSERT_GE(entries.size(), 11);
   for (const JsonValue& entry : entries) {
     const auto figure_of = [&](const JsonValue& side) {
-      Configuration settings = settings_from("ue5.8");
-      for (const JsonValue& assignment : side["set"].items()) settings.assign(std::array{assignment.text()});
+      std::vector<std::string> settings;
+      for (const JsonValue& assignment : side["set"].items()) settings.push_back(assignment.text());
       return measure(device(), effect_scene(side["scene"].text()), settings, entry["figure"].text());
     };
     const double effect = figure_of(entry["effect"]);
@@ -39,15 +42,15 @@ TEST_P(Effects, EachShowsAndItsRemedyWorks) {
 
 TEST_P(Effects, LowerExposureLosesMoreDistantHighlights) {
   Scene scene = effect_scene("wet-street");
-  const double usual = measure(device(), scene, settings_from("ue5.8"), "darkness");
+  const double usual = measure(device(), scene, {}, "darkness");
   scene.ev100 = scene.ev100.value_or(0) + 2;
-  EXPECT_GT(measure(device(), scene, settings_from("ue5.8"), "darkness"), usual + 0.1);
+  EXPECT_GT(measure(device(), scene, {}, "darkness"), usual + 0.1);
 }
 
 TEST_P(Effects, SunkLightIsAlsoNoisyAndHiddenLightsAlsoCostRays) {
   const auto figure = [](const char* name, const char* which) {
     return measure(device(), effect_scene(name),
-                   settings_from("ue5.8", {"DownsampleMode=0", "Temporal=0", "Spatial=0"}), which);
+                   {"DownsampleMode=0", "Temporal=0", "Spatial=0"}, which);
   };
   EXPECT_GT(figure("sunk", "noise"), 3 * figure("lifted", "noise"));
   EXPECT_GT(figure("behind-wall", "rays"), 1.1 * figure("behind-wall-channels", "rays"));

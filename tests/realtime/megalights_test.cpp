@@ -1,11 +1,11 @@
 #include <gmock/gmock.h>
 
 #include "realtime/gbuffer.h"
+#include "realtime/megalights_stages.h"
 #include "realtime/methods/megalights/classify.h"
 #include "realtime/methods/megalights/reservoir.h"
 #include "realtime/methods/megalights/select.h"
 #include "realtime/methods/megalights/shade.h"
-#include "realtime/mirror.h"
 
 namespace lightproof::internal {
 namespace {
@@ -25,10 +25,11 @@ FloorRig equal_lights(int count) {
 TEST_P(MegaLightsOn, UnbiasedPresetConvergesToTheReference) {
   const Scene scene = load_scene("scenes/light-zoo.json", Int2{72, 30});
   const Image truth = direct(device(), scene, {2048}).image;
-  for (const auto& settings :
-       {settings_from("unbiased"), settings_from("unbiased", {"NumSamplesPerPixel=16", "DirectionalLights=1"}),
-        settings_from("unbiased", {"NumSamplesPerPixel=1", "lightproof.MergeAreaLightRays=0"})}) {
-    const ErrorStatistics errors = MegaLightsRig(device(), scene, settings).errors(truth, 2, 1000);
+  for (const std::vector<std::string>& settings :
+       std::vector<std::vector<std::string>>{{},
+                                             {"NumSamplesPerPixel=16", "DirectionalLights=1"},
+                                             {"NumSamplesPerPixel=1", "lightproof.MergeAreaLightRays=0"}}) {
+    const ErrorStatistics errors = megalights_rig("unbiased", settings, 2, 1000).errors(device(), scene, truth);
     const double half_width = errors.energy_bias.high - errors.energy_bias.value;
     EXPECT_LT(abs(errors.energy_bias.value), 2 * half_width);
     EXPECT_LT(half_width, 0.004);
@@ -41,8 +42,8 @@ TEST_P(MegaLightsOn, UnbiasedPresetKeepsItsPrecisionAmongThousandsOfLights) {
       R"({"type": "point", "position": [-2, 3, -2], "intensity": 0.01, "array": {"count": [64, 1, 64], "step": [0.06, 0, 0.06]}})",
       R"({"shape": "plane", "material": "black", "position": [0, 2.9, 10.5], "scale": 20})"};
   const Scene scene = rig.scene();
-  const ErrorStatistics errors = MegaLightsRig(device(), scene, settings_from("unbiased", {"GuideByHistory=0"}))
-                                     .errors(direct(device(), scene).image, 1, 200);
+  const ErrorStatistics errors =
+      megalights_rig("unbiased", {"GuideByHistory=0"}, 1, 200).errors(device(), scene, direct(device(), scene).image);
   EXPECT_NEAR(errors.energy_bias.value, 0, 0.006);
 }
 
@@ -52,22 +53,22 @@ TEST_P(MegaLightsOn, OnePointLightIsExactWithOneMergedRayAndFullConfidence) {
   const Image truth = direct(device(), scene).image;
   for (const auto& [mode, rays] :
        {std::pair{"DownsampleMode=0", 1.0}, {"DownsampleMode=1", 0.5}, {"DownsampleMode=2", 0.25}}) {
-    MegaLightsRig mirror(device(), scene, settings_from("ue5.8", {mode, "Temporal=0"}));
-    const Simulation simulation = mirror.run(3, 1);
-    EXPECT_EQ(simulation.costs.per_pixel.at("rays"), rays);
+    MegaLightsStages stages(device(), scene, settings_from("ue5.8", {mode, "Temporal=0"}));
+    const Simulation simulation = stages.run(3);
+    EXPECT_EQ(simulation.costs.rays, rays);
     for (size_t i = 0; i < truth.pixel_count(); ++i)
       EXPECT_NEAR(simulation.image.channel("G")[i], truth.channel("G")[i], 1e-5);
-    EXPECT_NEAR(download(device(), mirror.method.frame().state, 1)[0].lagged_confidence, 1, 1e-3);
+    EXPECT_NEAR(download(device(), stages.method.frame().state, 1)[0].lagged_confidence, 1, 1e-3);
   }
 }
 
 TEST_P(MegaLightsOn, ConfidenceIsOneOverTheNumberOfLightsAndSetsTheHistory) {
   for (const auto& [count, frames] : {std::pair{1, 2.0f}, {8, 12.0f}}) {
     const Scene scene = equal_lights(count).scene();
-    MegaLightsRig mirror(device(), scene,
-                         settings_from("ue5.8", {"GuideByHistory=0", "Temporal.NeighborhoodClampScale=100"}));
-    mirror.run(20, 1);
-    const HistoryState state = download(device(), mirror.method.frame().state, 1)[0];
+    MegaLightsStages stages(device(), scene,
+                            settings_from("ue5.8", {"GuideByHistory=0", "Temporal.NeighborhoodClampScale=100"}));
+    stages.run(20);
+    const HistoryState state = download(device(), stages.method.frame().state, 1)[0];
     EXPECT_NEAR(state.confidence, 1.0 / count, 1e-3);
     EXPECT_NEAR(state.diffuse_frames, frames, 0.01);
   }
@@ -78,9 +79,7 @@ TEST_P(MegaLightsOn, CapDarkensManyLightsByItsClosedForm) {
   const Scene scene = equal_lights(400).scene();
   const Image truth = direct(device(), scene).image;
   const auto bias = [&](const char* cap) {
-    return MegaLightsRig(device(), scene, settings_from("unbiased", {"GuideByHistory=0", cap}))
-        .errors(truth, 1, 8)
-        .energy_bias.value;
+    return megalights_rig("unbiased", {"GuideByHistory=0", cap}, 1, 8).errors(device(), scene, truth).energy_bias.value;
   };
   EXPECT_NEAR(1 + bias("MaxShadingWeight=20"), 20 * (1 - std::pow(1 - 1.0 / 400, 4)), 2e-3);
   EXPECT_NEAR(bias("MaxShadingWeight=1000"), 0, 1e-4);
@@ -90,25 +89,26 @@ TEST_P(MegaLightsOn, CullAndMinimumWeightEndALightWhereTheirFormulasSay) {
   const FloorRig rig{
       .lights = R"({"type": "point", "position": [0, 1, 0], "intensity": 0.1})", .pixels = 32, .width_m = 12};
   const Scene scene = rig.scene();
-  const auto expect_lit_where = [&](const Configuration& settings, const std::function<bool(double distance_m)>& lit) {
-    const Image image = MegaLightsRig(device(), scene, settings).run(1, 1).image;
+  const auto expect_lit_where = [&](const std::vector<std::string>& settings,
+                                    const std::function<bool(double distance_m)>& lit) {
+    const Image image = megalights_rig("unbiased", settings, 1, 1).run(device(), scene).image;
     for (size_t i = 0; i < image.pixel_count(); ++i)
       EXPECT_EQ(image.channel("G")[i] > 0, lit(length(rig.point(i) - Double3(0, 1, 0))));
   };
-  expect_lit_where(settings_from("unbiased", {"MinSampleWeight=0.0001", "LightAttenuationFalloff=0.01"}),
+  expect_lit_where({"MinSampleWeight=0.0001", "LightAttenuationFalloff=0.01"},
                    [](double d) { return 0.1 / square(d) > 0.01; });
-  expect_lit_where(settings_from("unbiased", {"MinSampleWeight=0.001"}),
+  expect_lit_where({"MinSampleWeight=0.001"},
                    [](double d) { return std::log2(1 + 0.05 / kPiD / std::pow(d, 3)) > 0.001; });
 }
 
 TEST_P(MegaLightsOn, GridOverflowDropsTheLastLightsAndWarns) {
-  // The floor is in the first of 32 slices, and the frame has one column: a pool of 32 for 64 lights.
+  // The floor is in the first of 32 slices, and the frame has one column: a capacity of 32 for 64 lights.
   FloorRig rig = equal_lights(32);
   rig.lights +=
       R"(, {"type": "point", "position": [0, 100, 0], "intensity": 1e6, "array": {"step": [0.001, 0, 0], "count": 32}})";
   const Scene scene = rig.scene();
-  const Simulation simulation =
-      MegaLightsRig(device(), scene, settings_from("unbiased", {"r.Forward.MaxCulledLightsPerCell=1"})).run(1, 1);
+  const RigResult simulation =
+      megalights_rig("unbiased", {"r.Forward.MaxCulledLightsPerCell=1"}, 1, 1).run(device(), scene);
   EXPECT_NEAR(mean_luminance(simulation.image), 32 * 0.5 / kPiD, 0.01);
   ASSERT_EQ(simulation.costs.warnings.size(), 1);
   EXPECT_THAT(simulation.costs.warnings[0], HasSubstr("dropped 50.0%"));
@@ -124,7 +124,7 @@ TEST_P(MegaLightsOn, GuidingAndEachFilterLowerTheNoise) {
   const Scene scene = rig.scene();
   const Image truth = direct(device(), scene).image;
   const auto noise = [&](const std::vector<std::string>& changes) {
-    return noise_of(MegaLightsRig(device(), scene, settings_from("unbiased", changes)).errors(truth, 16, 6));
+    return noise_of(megalights_rig("unbiased", changes, 16, 6).errors(device(), scene, truth));
   };
   const double guided = noise({});
   EXPECT_LT(guided, 0.5 * noise({"GuideByHistory=0"}));
@@ -143,9 +143,8 @@ TEST_P(MegaLightsOn, ClosedFormsAreCloseForUnshadowedAreaLights) {
           FloorRig{
               .lights = "{" + light + R"(, "position": [0, 1.5, 0], "intensity": 20})", .floor = floor, .pixels = 32}
               .scene();
-      const ErrorStatistics errors =
-          MegaLightsRig(device(), scene, settings_from("unbiased", {"lightproof.ExactLightModel=0"}))
-              .errors(direct(device(), scene, {512}).image, 1, 2);
+      const ErrorStatistics errors = megalights_rig("unbiased", {"lightproof.ExactLightModel=0"}, 1, 2)
+                                         .errors(device(), scene, direct(device(), scene, {512}).image);
       EXPECT_NEAR(errors.energy_bias.value, 0, tolerance) << light << floor;
       EXPECT_LT(noise_of(errors), 1e-5);
     }
@@ -184,12 +183,12 @@ TEST(MegaLights, TileClassesChangeNoPixel) {
   Scene scene = load_scene("scenes/light-zoo.json", Int2{320, 136});
   for (SceneLight& light : scene.lights)
     light.light.inverse_range_squared = light.light.shape == LightShape::kRect ? 0.1f : 0;
-  MegaLightsRig mirror(cpu(), scene, settings_from("ue5.8", {"r.Forward.LightGridPixelSize=16"}));
-  GBuffer gbuffer(mirror.scene);
-  gbuffer.fill(mirror.opaque_pass.tracer(), false);
+  MegaLightsStages stages(cpu(), scene, settings_from("ue5.8", {"r.Forward.LightGridPixelSize=16"}));
+  GBuffer gbuffer(stages.scene);
+  gbuffer.fill(stages.opaque_pass.tracer(), false);
   StageTimer timer(cpu());
-  mirror.method.render_frame({gbuffer.view()}, timer);
-  const FrameView& frame = mirror.method.frame();
+  stages.method.render_frame({gbuffer.view()}, timer);
+  const FrameView& frame = stages.method.frame();
   EXPECT_GE(std::count_if(frame.class_sizes, frame.class_sizes + kEmptyClass, [](int size) { return size > 0; }), 4);
 
   const int pixel_count = frame.gbuffer.tiling.padded_count();

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
 #include "io/files.h"
+#include "realtime/megalights_stages.h"
 #include "realtime/methods/probes/schedule.h"
 #include "realtime/methods/probes/voxel_scene.h"
-#include "realtime/mirror.h"
 
 namespace lightproof::internal {
 namespace {
@@ -100,7 +100,7 @@ TEST_P(Probes, SettleSoonerWithTheFastResponse) {
   const auto far_room = [&](const char* setting, int frames) {
     MethodRig later = rig.with({setting});
     later.schedule = {.frames = frames, .end_time_s = 5};
-    const Simulation simulation = later.run(device(), scene);
+    const RigResult simulation = later.run(device(), scene);
     double sum = 0;
     for (size_t i = 0; i < simulation.image.pixel_count(); ++i)
       sum += i % 32 >= 22 ? simulation.image.channel("G")[i] : 0;

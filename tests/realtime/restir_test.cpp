@@ -1,5 +1,4 @@
-#include "analysis/study.h"
-#include "realtime/mirror.h"
+#include "rigs.h"
 
 namespace lightproof::internal {
 namespace {
@@ -38,10 +37,10 @@ TEST_P(Restir, ReuseLowersNoiseAndEvenWeightsLoseLight) {
   };
   EXPECT_LT(noise_of(errors_with({"ReSTIR.Neighbours=0"})),
             0.5 * noise_of(errors_with({"ReSTIR.History=0", "ReSTIR.Neighbours=0"})));
-  const Simulation biased =
+  const RigResult biased =
       rig.with({"BalanceWeights=0", "ReSTIR.Neighbours=3", "ReSTIR.Radius=10"}).run(device(), scene);
   EXPECT_LT(errors_of(biased, truth).energy_bias.high, -0.05);
-  EXPECT_LE(biased.costs.all_rays(), 1);
+  EXPECT_LE(biased.costs.rays_per_pixel, 1);
 }
 
 TEST_P(Restir, ALightThatComesOnIsSlowOnlyWithAHistoryAndEvenWeights) {
@@ -65,12 +64,9 @@ TEST_P(Restir, ByDefaultAPenumbraKeepsItsLightAndTheLedgerNamesWhatLosesIt) {
   EXPECT_NEAR(errors_of(rig.run(device(), scene), truth.image).energy_bias.value, 0, 0.02);
   for (const auto& [setting, cause] :
        {std::pair{"VisibilityReuse=1", "discarded_samples"}, {"InitialVisibility=1", "initial_visibility"}}) {
-    const Study study = rig.with({setting}).with_experiment(
-        device(), scene, [&](const Experiment& experiment) { return run_study(experiment, truth, {}); });
-    const LedgerEntry& worst =
-        *std::ranges::min_element(study.ledger.entries, {}, [](const LedgerEntry& e) { return e.share.value; });
-    EXPECT_EQ(worst.cause.name, cause);
-    EXPECT_LT(worst.share.high, -0.3);
+    const Value report = rig.with({setting}).study(device(), scene).report;
+    EXPECT_LT(share_of(report, cause).high, -0.3);
+    EXPECT_NEAR(share_of(report, cause).value, report["energy_bias"]["value"].number(), 0.1);
   }
 }
 
@@ -151,24 +147,18 @@ TEST_P(Restir, IndirectReuseIsUnbiasedOnMatteSurfaces) {
 }
 
 // Each step must agree with a whole run of the method at that step's settings.
-TEST_P(Restir, TheLedgerOfAnyMethodAddsUpFromItsRungs) {
+TEST_P(Restir, TheLedgerOfAnyMethodAddsUpFromItsSteps) {
   const Scene scene = pillars();
-  const Render truth = direct(device(), scene);
   const MethodRig rig{"restir"};
-  const Study study = rig.with_experiment(
-      device(), scene, [&](const Experiment& experiment) { return run_study(experiment, truth, {}); });
-  const auto bias_with = [&](const std::vector<std::string>& more) {
-    return errors_of(rig.with(more).run(device(), scene), truth.image).energy_bias.value;
+  const Findings study = rig.study(device(), scene);
+  const auto bias_of_run = [&](const MethodRig& other) {
+    return other.errors(device(), scene, study.images.at("reference.exr").data()).energy_bias.value;
   };
-  double below_filters = 0;
-  for (const LedgerEntry& entry : study.ledger.entries) below_filters += entry.cause.is_filter ? 0 : entry.share.value;
-  EXPECT_NEAR(below_filters, bias_with({"Temporal=0", "Spatial=0"}), 1e-5);
-  EXPECT_NEAR(study.ledger.entries.back().share.value, 0, 1e-5);
-  EXPECT_EQ(study.ledger.entries.front().cause.name, "reservoir_history");
-  EXPECT_NEAR(study.ledger.entries.front().share.value,
-              errors_of(MethodRig{"restir", "unbiased", {"ReSTIR.History=20"}}.run(device(), scene), truth.image)
-                  .energy_bias.value,
-              1e-5);
+  const auto share = [&](const char* cause) { return share_of(study.report, cause).value; };
+  EXPECT_NEAR(study.report["energy_bias"]["value"].number() - share("temporal_filter") - share("spatial_filter"),
+              bias_of_run(rig.with({"Temporal=0", "Spatial=0"})), 1e-5);
+  EXPECT_NEAR(share("residual"), 0, 1e-5);
+  EXPECT_NEAR(share("reservoir_history"), bias_of_run({"restir", "unbiased", {"ReSTIR.History=20"}}), 1e-5);
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 // Shadows as a game gets them, motion, and the views into a frame.
 #include <gmock/gmock.h>
 
-#include "realtime/methods/megalights/inspect.h"
-#include "realtime/mirror.h"
+#include "realtime/megalights_stages.h"
 
 namespace lightproof::internal {
 namespace {
@@ -23,10 +22,10 @@ Scene sunlit_box(const std::string& box_keys, double scale = 1) {
                        R"(}], "lights": [{"type": "directional", "direction": [0.2, -1, 1], "intensity": 1}]})");
 }
 
-// The share of the truly shadowed pixels that the mirror leaves dark.
+// The share of the truly shadowed pixels that MegaLights leaves dark.
 double shadow_kept(const Device& device, const Scene& scene, const std::vector<std::string>& changes) {
   const Image truth = direct(device, scene).image;
-  const Image image = MegaLightsRig(device, scene, settings_from("ue5.8", changes)).run(1, 1).image;
+  const Image image = megalights_rig("ue5.8", changes, 1, 1).run(device, scene).image;
   double shadowed = 0;
   double kept = 0;
   for (size_t i = 0; i < truth.pixel_count(); ++i) {
@@ -68,13 +67,12 @@ TEST_P(GameShadows, ScreenTracesDoNotShadowAPlaneWithItself) {
   const Scene scene = parse_scene(
       "test.json", R"({"size": [128, 96], "ev100": 0, "camera": {"position": [0, 0.5, 3], "look_at": [0, 0, 0]},
     "objects": [{"shape": "plane", "scale": 40, "rotation": [3, 0, 5]}], "lights": [{"type": "directional", "direction": [1, -0.02, 0.3], "intensity": 1}]})");
-  EXPECT_NEAR(MegaLightsRig(device(), scene, settings_from("ue5.8"))
-                  .errors(direct(device(), scene).image, 1, 2)
-                  .energy_bias.value,
-              0, 1e-5);
+  EXPECT_NEAR(
+      megalights_rig("ue5.8", {}, 1, 2).errors(device(), scene, direct(device(), scene).image).energy_bias.value, 0,
+      1e-5);
 }
 
-TEST_P(GameShadows, SimplifiedProxyChangesOnlyTheMirrorAndShowsAsMismatch) {
+TEST_P(GameShadows, SimplifiedProxyChangesOnlyMegaLightsAndShowsAsMismatch) {
   const auto ball = [](const std::string& keys) {
     return parse_scene("test.json",
                        R"({"size": [64, 64], "ev100": 0, "camera": {"position": [0, 0, 2], "look_at": [0, 0, 0]},
@@ -85,10 +83,8 @@ TEST_P(GameShadows, SimplifiedProxyChangesOnlyTheMirrorAndShowsAsMismatch) {
   EXPECT_LE(scene.meshes.back().triangles.size(), 41);
   EXPECT_TRUE(direct(device(), scene).image.channels() == direct(device(), ball("")).image.channels());
   for (const bool proxied : {true, false}) {
-    MegaLightsRig mirror(device(), scene,
-                         settings_from("ue5.8", {proxied ? "lightproof.UseProxies=1" : "lightproof.UseProxies=0"}));
-    Image image({64, 64});
-    mirror.inspect(1, [&](const FrameView&) { add_debug_layers(device(), mirror.method, image); });
+    const Image image =
+        megalights_rig("ue5.8", {proxied ? "UseProxies=1" : "UseProxies=0"}, 1, 1).run(device(), scene, true).image;
     EXPECT_EQ(std::ranges::max(image.channel("debug_caster_mismatch.Y")) > 0.01f, proxied);
   }
 }
@@ -100,9 +96,9 @@ TEST_P(GameShadows, HistoryFollowsMotionAndRestartsWhereSurfacesAppear) {
     "objects": [{"shape": "plane", "scale": 90},
                 {"shape": "plane", "scale": [0.8, 1, 9], "keyframes": [{"time": 0, "position": [0, 1, 0]}, {"time": 1, "position": [6, 1, 0]}]}],
     "lights": [{"type": "point", "position": [0, 50, 0], "intensity": 500, "cast_shadows": false, "array": {"count": 8, "step": [0.01, 0, 0]}}]})");
-  MegaLightsRig mirror(device(), scene, settings_from("ue5.8", {"Temporal.NeighborhoodClampScale=1000"}), 19 / 60.0);
-  Image image(scene.size);
-  mirror.inspect(20, [&](const FrameView&) { add_debug_layers(device(), mirror.method, image); });
+  const Image image = megalights_rig("ue5.8", {"Temporal.NeighborhoodClampScale=1000"}, 20, 1, 0, 19 / 60.0)
+                          .run(device(), scene, true)
+                          .image;
   const auto frames_at = [&](size_t x) { return std::round(image.channel("debug_frames.Y")[size_t{8} * 64 + x]); };
   EXPECT_THAT((std::array{frames_at(63), frames_at(61), frames_at(45)}), ElementsAre(1, 3, 12))
       << "from the screen's edge";
@@ -119,10 +115,9 @@ TEST_P(GameShadows, AtlasBlursALightFunctionButKeepsItsMean) {
           R"({"type": "directional", "direction": [0, -1, 0], "intensity": 2, "function": {"size": 3.7, "texture": ")" +
           folder.write_texture("t.exr", {768, 1}, stripes).string() + "\"}}"}
           .scene();
-  const Image blurred = MegaLightsRig(device(), scene, settings_from("ue5.8")).run(1, 1).image;
+  const Image blurred = megalights_rig("ue5.8", {}, 1, 1).run(device(), scene).image;
   for (const float value : blurred.channel("G")) EXPECT_NEAR(value, 1 / kPiD, 1e-6);
-  EXPECT_GT(std::ranges::max(MegaLightsRig(device(), scene, settings_from("unbiased")).run(1, 1).image.channel("G")),
-            2 / kPiD);
+  EXPECT_GT(std::ranges::max(megalights_rig("unbiased", {}, 1, 1).run(device(), scene).image.channel("G")), 2 / kPiD);
 }
 
 TEST_P(GameShadows, DebugViewsCountWhatHappened) {
@@ -130,9 +125,7 @@ TEST_P(GameShadows, DebugViewsCountWhatHappened) {
       R"({"type": "rect", "position": [0, 9, 0], "direction": [0, -1, 0], "width": 0.1, "height": 0.1, "intensity": 50},
                         {"type": "point", "position": [0, 9, 0], "intensity": 50, "channels": [1]})"};
   const Scene scene = rig.scene();
-  Image image(scene.size);
-  MegaLightsRig mirror(device(), scene, settings_from("ue5.8"));
-  mirror.inspect(4, [&](const FrameView&) { add_debug_layers(device(), mirror.method, image); });
+  const Image image = megalights_rig("ue5.8", {}, 4, 1).run(device(), scene, true).image;
   for (const auto& [name, expected] : {std::pair{"tile_class", 2.0},
                                        {"lights_per_cell", 2},
                                        {"lights_weighted", 1},
@@ -155,24 +148,25 @@ TEST_P(GameShadows, ProbeGivesEachLightsFateBesideItsTruth) {
                      .objects = R"({"shape": "box", "position": [-2, 0, 0], "scale": [0.1, 9, 9]})",
                      .pixels = 1};
   const Scene scene = rig.scene();
-  MegaLightsRig mirror(device(), scene,
-                       settings_from("ue5.8", {"DownsampleMode=0", "NumSamplesPerPixel=16", "GuideByHistory=0",
-                                               "MaxShadingWeight=0.5"}));
-  ProbeResult probe;
-  mirror.inspect(
-      1, [&](const FrameView& frame) { probe = probe_pixel(device(), frame, mirror.opaque_pass.tracer(), {0, 0}); });
-  std::vector<Fate> fates(probe.lights.size());
+  const PixelProbe probe =
+      megalights_rig("ue5.8", {"DownsampleMode=0", "NumSamplesPerPixel=16", "GuideByHistory=0", "MaxShadingWeight=0.5"},
+                     1, 1)
+          .probe(device(), scene);
+  std::vector<std::string> fates(probe.lights.size());
   std::ranges::transform(probe.lights, fates.begin(), &ProbedLight::fate);
-  using enum Fate;
-  ASSERT_THAT(fates, ElementsAre(kCandidate, kCandidate, kOff, kOtherChannel, kOutOfRange, kFacesAway, kBelowHorizon,
-                                 kEarlyCull, kMinSampleWeight, kUnsampled));
+  using testing::EndsWith;
+  ASSERT_THAT(fates,
+              ElementsAre(EndsWith("capped at 0.5"), EndsWith("merged into one ray, occluded"), "off",
+                          EndsWith("channels"), EndsWith("range"), EndsWith("facing"), EndsWith("horizon"),
+                          EndsWith("(early cull)"), EndsWith("minimum sample weight"), EndsWith("shaded in full")));
   const double lit = 0.5 / kPiD * 8 / 4;
   const double hidden = 0.5 / kPiD * 80 * 2 / std::pow(13, 1.5);
   EXPECT_NEAR(probe.lights[0].truth, lit, 1e-6);
-  EXPECT_NEAR(probe.lights[0].probability, std::log(1 + lit) / (std::log(1 + lit) + std::log(1 + hidden)), 1e-5);
+  EXPECT_NEAR(probe.lights[0].probability.value_or(0), std::log(1 + lit) / (std::log(1 + lit) + std::log(1 + hidden)),
+              1e-5);
   EXPECT_NEAR(probe.lights[0].contribution, 0.5 * lit, 1e-6) << "capped";
-  EXPECT_EQ(probe.lights[0].slots + probe.lights[1].slots, 16);
-  EXPECT_EQ(probe.lights[1].blocked_rays, 1);
+  const auto times_picked = [&](size_t i) { return std::stoi(fates[i].substr(std::string_view("picked ").size())); };
+  EXPECT_EQ(times_picked(0) + times_picked(1), 16);
   EXPECT_EQ(probe.lights[1].truth, 0);
   EXPECT_NEAR(probe.lights[7].truth, lit / 800, 1e-8);
   EXPECT_NEAR(probe.lights[9].contribution, lit / 2, 1e-6);
@@ -193,16 +187,19 @@ TEST(Settings, EveryOneChangesTheImageOrTheWork) {
   const Configuration base = settings_from(
       "ue5.8", {"DirectionalLights=1", "lightproof.CullDistance=600", "r.Forward.MaxCulledLightsPerCell=3"});
   const auto image_with = [&](const Configuration& settings) {
-    return MegaLightsRig(cpu(), scene, settings, 0.1).run(6, 1).image.channels();
+    std::vector<std::string> all;
+    for (const SettingInfo* info : settings_of(methods().front()))
+      all.push_back(assignment(info->name, settings[*info]));
+    return megalights_rig("ue5.8", all, 6, 1, 0, 0.1).run(cpu(), scene).image.channels();
   };
   const auto usual = image_with(base);
   for (const SettingInfo* info : settings_of({.tables = {light_model_settings(), grid_settings(), own_settings(),
                                                          shadow_ray_settings(), denoiser_settings()}})) {
     // Shadow maps have tests of their own.
     bool acts = info->name.find("VSM") != std::string::npos;
-    for (const double other : {info->low, min(info->high, 8 * base[*info] + 8), info->high}) {
+    for (const double other : {info->range.low, min(info->range.high, 8 * base[*info] + 8), info->range.high}) {
       Configuration changed = base;
-      changed.set(*info, info->only.empty() ? other : info->only.front());
+      changed.set(*info, info->choices.empty() ? other : info->choices.front());
       acts = acts || image_with(changed) != usual;
     }
     EXPECT_TRUE(acts) << info->name;

@@ -1,5 +1,5 @@
 // Fog and translucency: the reference against closed forms, and the methods against the reference.
-#include "realtime/mirror.h"
+#include "rigs.h"
 
 namespace lightproof::internal {
 namespace {

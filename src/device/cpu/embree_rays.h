@@ -61,14 +61,14 @@ Real all_ones_where(Mask<Real> mask) {
   return select(mask, Real(std::bit_cast<float>(~0U)), Real(0));
 }
 
-template <bool kTogether, class Real>
+template <bool kCoherent, class Real>
 Hits<Real> embree_intersect(const EmbreeScenes& scenes, EmbreeContext context, const Ray<Real>& ray,
                             Mask<Real> active) {
   alignas(64) EmbreeRayHit<Real> query{EmbreeRay<Real>(ray)};
   RTCIntersectArguments arguments;
   rtcInitIntersectArguments(&arguments);
   arguments.context = &context.embree;
-  if (kTogether && kLanes<Real> > 1) arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+  if (kCoherent && kLanes<Real> > 1) arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
   const Real lanes = all_ones_where<Real>(active);
   [[maybe_unused]] const auto* valid = reinterpret_cast<const int*>(&lanes);
   for (RTCScene scene : scenes) {
@@ -82,13 +82,13 @@ Hits<Real> embree_intersect(const EmbreeScenes& scenes, EmbreeContext context, c
           query.ray.t_max};
 }
 
-template <bool kTogether, class Real>
+template <bool kCoherent, class Real>
 Mask<Real> embree_occluded(const EmbreeScenes& scenes, EmbreeContext context, const Ray<Real>& ray, Mask<Real> active) {
   alignas(64) EmbreeRay<Real> query(ray);
   RTCOccludedArguments arguments;
   rtcInitOccludedArguments(&arguments);
   arguments.context = &context.embree;
-  if (kTogether && kLanes<Real> > 1) arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+  if (kCoherent && kLanes<Real> > 1) arguments.flags = RTC_RAY_QUERY_FLAG_COHERENT;
   for (RTCScene scene : scenes) {
     const Mask<Real> pending = active && query.t_max > 0.0f;
     if (scene == nullptr || !any(pending)) continue;

@@ -187,16 +187,16 @@ class GltfImporter {
     return entry->second;
   }
 
-  void add_meshes(const JsonValue& index, const aiNode& twin, AssimpFile& file) {
+  void add_meshes(const JsonValue& index, const aiNode& counterpart, AssimpFile& file) {
     const JsonValue source = root_["nodes"][index];
     const std::vector<JsonValue> children = source["children"].items();
     const std::vector<JsonValue> primitives =
         source["mesh"] ? root_["meshes"][source["mesh"]]["primitives"].items() : std::vector<JsonValue>();
-    if (primitives.size() != twin.mNumMeshes || children.size() != twin.mNumChildren)
+    if (primitives.size() != counterpart.mNumMeshes || children.size() != counterpart.mNumChildren)
       source.fail("its mesh could not be read");
     const std::vector<int> places = mesh_places(source, nodes_.at(index.integer(0, kMaxIndex)));
     for (size_t i = 0; i < primitives.size(); ++i) {
-      const int mesh = file.mesh(twin.mMeshes[i]);
+      const int mesh = file.mesh(counterpart.mMeshes[i]);
       if (mesh == kNone) continue;
       // Assimp leaves alpha at zero for colours that have none.
       const JsonValue colors = primitives[i]["attributes"]["COLOR_0"];
@@ -206,7 +206,7 @@ class GltfImporter {
       const int surface = material(primitives[i]["material"]);
       for (const int place : places) model_.instances.push_back({mesh, surface, place});
     }
-    for (size_t i = 0; i < children.size(); ++i) add_meshes(children[i], *twin.mChildren[i], file);
+    for (size_t i = 0; i < children.size(); ++i) add_meshes(children[i], *counterpart.mChildren[i], file);
   }
 
   Path path_;

@@ -87,10 +87,10 @@ Sequence find_images(const Path& name) {
   std::ranges::sort(sequence.frames, {}, [&](const Sequence::Frame& frame) {
     return std::tuple(sequence.is_in_time ? frame.key.size() : 0, frame.key, frame.file);
   });
-  const auto twin = std::ranges::adjacent_find(sequence.frames, {}, &Sequence::Frame::key);
-  if (twin != sequence.frames.end())
-    throw InputError(
-        fmt::format("{} and {} would both stand for one image", twin->file.string(), (twin + 1)->file.string()));
+  const auto duplicate = std::ranges::adjacent_find(sequence.frames, {}, &Sequence::Frame::key);
+  if (duplicate != sequence.frames.end())
+    throw InputError(fmt::format("{} and {} would both stand for one image", duplicate->file.string(),
+                                 (duplicate + 1)->file.string()));
   const auto number = [](const Sequence::Frame& frame) { return std::strtod(frame.key.c_str(), nullptr); };
   sequence.has_gaps = sequence.is_in_time && number(sequence.frames.back()) - number(sequence.frames.front()) >=
                                                  static_cast<double>(sequence.frames.size());

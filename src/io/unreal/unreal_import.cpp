@@ -39,28 +39,29 @@ SceneEntry exported_entry(const SceneLight& source, const Transform& world) {
 }
 
 // Finds each copied light among the exported ones: by name and place, or else by place, or else by name.
-class TwinFinder {
+class CounterpartFinder {
  public:
-  explicit TwinFinder(const std::vector<SceneEntry>& exported) : exported_(&exported), is_taken_(exported.size()) {
+  explicit CounterpartFinder(const std::vector<SceneEntry>& exported)
+      : exported_(&exported), is_taken_(exported.size()) {
     for (size_t i = 0; i < exported.size(); ++i) {
       by_name_.emplace(exported[i]["name"], i);
       by_place_.emplace(sort_key(exported[i]), i);
     }
   }
 
-  std::vector<const SceneEntry*> find_twins(const std::vector<CopiedLight>& copied) {
-    std::vector<const SceneEntry*> twins(copied.size());
+  std::vector<const SceneEntry*> find_counterparts(const std::vector<CopiedLight>& copied) {
+    std::vector<const SceneEntry*> counterparts(copied.size());
     for (const auto& [needs_name, needs_place] : {std::pair{true, true}, {false, true}, {true, false}}) {
       for (size_t i = 0; i < copied.size(); ++i) {
         const SceneEntry& light = copied[i].entry;
         const auto take_from = [&](auto candidate, auto end) {
-          for (; candidate != end && twins[i] == nullptr; ++candidate) {
+          for (; candidate != end && counterparts[i] == nullptr; ++candidate) {
             const SceneEntry& other = (*exported_)[candidate->second];
             if (is_taken_[candidate->second] || kind(other) != kind(light) ||
                 (needs_name && other["name"] != light["name"]) || (needs_place && !is_near(copied[i], other)))
               continue;
             is_taken_[candidate->second] = true;
-            twins[i] = &other;
+            counterparts[i] = &other;
           }
         };
         if (needs_place) {
@@ -71,7 +72,7 @@ class TwinFinder {
         }
       }
     }
-    return twins;
+    return counterparts;
   }
 
   bool is_taken(size_t exported) const { return is_taken_[exported]; }
@@ -97,22 +98,22 @@ class TwinFinder {
 };
 
 // The export has world transforms, and so settles what the text leaves in doubt.
-void settle_placement(CopiedLight& light, const SceneEntry* twin, ImportRemarks& remarks) {
+void settle_placement(CopiedLight& light, const SceneEntry* counterpart, ImportRemarks& remarks) {
   SceneEntry& entry = light.entry;
   const auto remark = [&](const char* text) { remarks[text].push_back(entry["name"]); };
   const bool is_aimed = entry["type"] == "spot" || entry["type"] == "directional";
-  if (twin == nullptr) {
+  if (counterpart == nullptr) {
     if (light.has_parent_actor) remark("is attached to another actor, and its place is taken as it stands in the text");
     if (is_aimed && !light.states_rotation)
       remark("states no rotation and is not in the export, so it is taken to shine along +X; check that");
     return;
   }
-  if (light.has_parent_actor && twin->contains("position")) entry["position"] = (*twin)["position"];
+  if (light.has_parent_actor && counterpart->contains("position")) entry["position"] = (*counterpart)["position"];
   if (is_aimed && (light.has_parent_actor || !light.states_rotation)) {
-    entry["direction"] = (*twin)["direction"];
+    entry["direction"] = (*counterpart)["direction"];
     entry.erase("up");
   }
-  if (!TwinFinder::is_near(light, *twin))
+  if (!CounterpartFinder::is_near(light, *counterpart))
     remark(
         "is elsewhere in the export, and the text's place is used. If that is so for all, export again at a scale of "
         "0.01");
@@ -193,14 +194,14 @@ UnrealImport import_unreal(const std::vector<Path>& copied_texts, const std::vec
     objects.push_back({{"file", relative.string()}, {"lights", false}});
   }
 
-  TwinFinder finder(exported);
-  const std::vector<const SceneEntry*> twins = finder.find_twins(copied.lights);
+  CounterpartFinder finder(exported);
+  const std::vector<const SceneEntry*> counterparts = finder.find_counterparts(copied.lights);
   SceneEntry& lights = scene["lights"] = SceneEntry::array();
-  for (size_t i = 0; i < twins.size(); ++i) {
-    settle_placement(copied.lights[i], twins[i], remarks);
+  for (size_t i = 0; i < counterparts.size(); ++i) {
+    settle_placement(copied.lights[i], counterparts[i], remarks);
     lights.push_back(copied.lights[i].entry);
     ++result.copied_lights;
-    result.replaced_lights += twins[i] != nullptr ? 1 : 0;
+    result.replaced_lights += counterparts[i] != nullptr ? 1 : 0;
   }
   for (size_t i = 0; i < exported.size(); ++i) {
     if (finder.is_taken(i)) continue;

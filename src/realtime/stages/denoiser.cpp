@@ -27,7 +27,7 @@ void Denoiser::filter(bool shown, StageTimer& timer) {
   if (!shown) return;
   timer.time("spatial filter", [&] {
     if (frame.shared.keeps_rare_samples != 0) {
-      device_.launch(pixel_count, FilterAndCompose<MutualBlur>{frame});
+      device_.launch(pixel_count, FilterAndCompose<SymmetricBlur>{frame});
     } else {
       device_.launch(pixel_count, FilterAndCompose<LobeBlur>{frame});
     }

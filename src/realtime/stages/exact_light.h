@@ -35,10 +35,10 @@ LP_OUTLINE ExactSample sample_exactly(const SceneView& scene, const Light& light
   const float odds = lobe_sampling_odds(light, bsdf, offset);
   const float u_lobe = to_unit(mix_bits(static_cast<uint32_t>(u.z * 0x1p24f)));
   const bool from_lobe = decide(u.z, odds);
-  const Float3 probe = from_lobe ? bsdf.sample_specular({u.x, u.y}, u_lobe) : Float3();
-  if (from_lobe && length_squared(probe) == 0) return {};
+  const Float3 glossy_direction = from_lobe ? bsdf.sample_specular({u.x, u.y}, u_lobe) : Float3();
+  if (from_lobe && length_squared(glossy_direction) == 0) return {};
   const SourceSamples<float> drawn =
-      sample_source(scene, light, surface.position, offset, u, true, from_lobe ? &probe : nullptr);
+      sample_source(scene, light, surface.position, offset, u, true, from_lobe ? &glossy_direction : nullptr);
   const LightSample<float>& sample = from_lobe ? drawn.glossy_sample : drawn.own;
   if (max_component(sample.weight) == 0) return {};
   const Scattering<float> scattering = bsdf.evaluate(sample.direction);

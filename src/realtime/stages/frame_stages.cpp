@@ -22,6 +22,7 @@ void FrameStages::begin_frame(const FrameInputs& inputs) {
 }
 
 MethodCosts FrameStages::costs() const {
+  LP_ASSERT(counted_frames_ > 0);
   const std::vector<WorkCounters> counters = counters_.read();
   const WorkCounters& work = counters.front();
   const auto per_pixel = [&](const Counter& counter) {

@@ -14,7 +14,7 @@ LP_KERNEL(FillCells);
 LP_KERNEL(KeepCulledDepth);
 LP_KERNEL(AccumulateFrames);
 LP_KERNEL(FilterAndCompose<LobeBlur>);
-LP_KERNEL(FilterAndCompose<MutualBlur>);
+LP_KERNEL(FilterAndCompose<SymmetricBlur>);
 LP_KERNEL(ComposeLuminance);
 
 }  // namespace lightproof::internal

@@ -38,6 +38,7 @@ LightGrid::LightGrid(const DeviceScene& scene, const LightGridShape& shape)
       kMaxItems) {
     throw InputError("the light grid has too many cells at this size; raise r.Forward.LightGridPixelSize");
   }
+  LP_ASSERT(shape.column_pixels % kTileSize == 0);
   job_.capacity = static_cast<int64_t>(grid.cell_count()) * shape.capacity_per_cell;
 
   const auto cell_count = static_cast<size_t>(grid.cell_count());

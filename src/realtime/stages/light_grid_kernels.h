@@ -200,12 +200,12 @@ struct FillCells : LightGridJob {
   LP_HD void operator()(int item) const {
     const int cell = item / kRuns;
     const int64_t total = run_starts[static_cast<ptrdiff_t>(grid.cell_count()) * kRuns];
-    const auto is_sampled = [&](int64_t start) {
+    const auto scale_to_capacity = [&](int64_t start) {
       return static_cast<int>(total <= capacity ? start : start * capacity / total);
     };
     const uint32_t wanted_start = run_starts[static_cast<ptrdiff_t>(cell) * kRuns];
-    const int first = is_sampled(wanted_start);
-    const int end = is_sampled(run_starts[static_cast<ptrdiff_t>(cell + 1) * kRuns]);
+    const int first = scale_to_capacity(wanted_start);
+    const int end = scale_to_capacity(run_starts[static_cast<ptrdiff_t>(cell + 1) * kRuns]);
     if (item % kRuns == 0) grid.cells[cell] = {first, end - first};
     if (run_starts[item + 1] == run_starts[item]) return;
     int place = first + static_cast<int>(run_starts[item] - wanted_start);

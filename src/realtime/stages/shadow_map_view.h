@@ -70,7 +70,7 @@ struct ShadowMapsView {
       const unsigned long long before = atomic_claim(keys[slot], key);
       if (before == key) return;
       if (before != 0) continue;
-      if (const int place = take_place(*marked_count); place < capacity()) marked[place] = key;
+      if (const int place = atomic_append(*marked_count); place < capacity()) marked[place] = key;
       return;
     }
   }

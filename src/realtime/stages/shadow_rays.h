@@ -10,8 +10,8 @@ struct RayCounts {
   int screen = 0, world = 0, distant = 0;
 };
 
-// `kTogether` means the same as for a Tracer.
-template <bool kTogether, class Real>
+// `kCoherent` means the same as for a Tracer.
+template <bool kCoherent, class Real>
 LP_HD Mask<Real> is_blocked(const DeferredView& frame, const Ray<Real>& ray, Mask<Real> active, RayCounts& counts) {
   constexpr float kThickness = 0.005f;
   constexpr float kDistantThickness = 0.05f;
@@ -28,7 +28,7 @@ LP_HD Mask<Real> is_blocked(const DeferredView& frame, const Ray<Real>& ray, Mas
   const Ray<Real> rest{ray.origin + ray.direction * near.clear_m, ray.direction, ray.t_max - near.clear_m};
   active = active && !near.blocked && rest.t_max > 0.0f;
   counts.world += count_set(active);
-  const Mask<Real> in_world = frame.shadow_casters.occluded<kTogether>(rest, active);
+  const Mask<Real> in_world = frame.shadow_casters.occluded<kCoherent>(rest, active);
   active = active && !in_world;
   if (frame.culled_reversed_z == nullptr || !any(active)) return near.blocked || in_world;
   counts.distant += count_set(active);
@@ -39,7 +39,7 @@ LP_HD Mask<Real> is_blocked(const DeferredView& frame, const Ray<Real>& ray, Mas
 }
 
 // Returns whether a surface sees a point on a light.
-template <bool kTogether, class Real>
+template <bool kCoherent, class Real>
 LP_HD Mask<Real> is_visible(const DeferredView& frame, const Surface<Real>& surface, const LightSample<Real>& target,
                             const Vec3<Real>& mounting, Mask<Real> active, RayCounts& counts) {
   active = active && leaves_surface(surface, target);
@@ -47,7 +47,7 @@ LP_HD Mask<Real> is_visible(const DeferredView& frame, const Surface<Real>& surf
   Ray<Real> ray =
       surface.shadow_ray(target.direction, target.distance_m, mounting, frame.shared.normal_bias_cm * kMetresPerCm);
   ray.t_max = ray.t_max - frame.shared.end_bias_cm * kMetresPerCm;
-  return active && !is_blocked<kTogether>(frame, ray, active, counts);
+  return active && !is_blocked<kCoherent>(frame, ray, active, counts);
 }
 
 // This kernel keeps the reversed Z of each pixel that shows a culled object, for the distant screen traces.

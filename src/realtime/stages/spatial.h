@@ -31,9 +31,9 @@ class LobeBlur {
 
 // This blur conserves the total. Two pixels have the same weight in each other's sums, and what a tap is denied stays
 // with the centre. So a dark pixel takes in just the light that a bright one gives up.
-class MutualBlur {
+class SymmetricBlur {
  public:
-  LP_HD MutualBlur(const Float4& centre, float /*frames*/) : centre_(centre), sum_(centre.xyz) {}
+  LP_HD SymmetricBlur(const Float4& centre, float /*frames*/) : centre_(centre), sum_(centre.xyz) {}
 
   static LP_HD bool is_needed() { return true; }
 

@@ -28,16 +28,17 @@ enum class Noise : uint8_t {
   kSourceU,
   kSourceV,
   kHistoryTile,
-  kBorrow,
+  kUpsampling,
   kSpatialRotation,
   kSubpixel,
   kReplay
 };
 
 struct WorkCounters {
-  LP_HD void add_shadow_ray(int item, int screen_count, int world_count) {
+  LP_HD void add_shadow_ray(int item, int screen_count, int distant_count, int world_count) {
     rays.add(item, 1);
     screen_traces.add(item, screen_count);
+    distant_screen_traces.add(item, distant_count);
     world_rays.add(item, world_count);
   }
 

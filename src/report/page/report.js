@@ -34,7 +34,7 @@ function showHeadlineFigures() {
     ["Typical pixel’s error", known(report.typical_noise) ? null : report.typical_error, percent, worst(report.typical_error_p95)],
     ["Energy bias", report.energy_bias.value, signedPercent, range(report.energy_bias)],
     [report.single_run_metrics ? "FLIP of one run" : "FLIP", (report.single_run_metrics ?? report.metrics).flip, (x) => x.toFixed(3), "0 is identical, 1 the worst"],
-    ["Rays a pixel", report.rays, (x) => x.toFixed(2), "under 0.5 is good"],
+    ["Rays a pixel", report.rays, (x) => x.toFixed(2), "of every kind"],
     ["Reference’s own error", report.reference_error, percent, "allowed for in the bias"],
   ];
   for (const [name, value, format, note] of figures.filter((figure) => known(figure[1]))) {

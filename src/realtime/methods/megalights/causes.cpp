@@ -84,10 +84,10 @@ BroadRemedies list_broad_remedies(const Configuration& configuration, const Scen
   if (settings.min_sample_weight > 0)
     darkness.assignments.push_back(assign("MinSampleWeight", settings.min_sample_weight / 100));
   // A lower minimum lets each light reach more cells.
-  const double pool =
+  const double capacity =
       min(static_cast<double>(scene.lights.size()), max(1024.0, std::ceil(4 * wanted_capacity_per_cell)));
-  if (pool > configuration.get<DeferredSettings>().grid_capacity_per_cell)
-    darkness.assignments.push_back(assignment("r.Forward.MaxCulledLightsPerCell", pool));
+  if (capacity > configuration.get<DeferredSettings>().grid_capacity_per_cell)
+    darkness.assignments.push_back(assignment("r.Forward.MaxCulledLightsPerCell", capacity));
   return {remedy_for_noise(configuration, scene), darkness};
 }
 

@@ -40,7 +40,7 @@ struct ClassifyTiles : FrameView {
   LP_HD void operator()(int tile) const {
     const int tile_class = classify_tile(*this, tile);
     // A warp selects lights for two tiles of the list, and does half the work if they are neighbours.
-    tile_of_class(tile_class, take_place(class_sizes[tile_class])) = tile;
+    tile_of_class(tile_class, atomic_append(class_sizes[tile_class])) = tile;
   }
 };
 

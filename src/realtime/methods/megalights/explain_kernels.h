@@ -31,7 +31,7 @@ struct ExplainJob : FrameView {
 // This kernel runs once, and records the weights that the selection stage's own loop gives.
 struct ExplainSelection : ExplainJob {
   LP_HD void operator()(int /*item*/) const {
-    *summary = {borrow_block(*this, gbuffer.tiling.index(pixel), pixel), pixel};
+    *summary = {upsample_block(*this, gbuffer.tiling.index(pixel), pixel), pixel};
     if (summary->block == kNone) return;
     const int index = sampled_pixel(summary->block);
     const Int2 p = summary->sampled_at = gbuffer.tiling.pixel(index);

@@ -108,9 +108,9 @@ void Replay::visit_sampled_steps(const std::vector<Cause>& causes, const Ablatio
     if (own_step > kWeightCap && causes[kWeightCap].is_on) shade(kWeightCap, frame);
   }
   // Even with downsampling off, the shadow method is best compared with this step.
-  const bool has_twin =
+  const bool has_baseline =
       frame_->settings.downsample_mode == 0 && (causes[kLightSelection].is_on || causes[kWeightCap].is_on);
-  if (own_step > kDownsample && !has_twin) shade(kDownsample, sample(downsampled));
+  if (own_step > kDownsample && !has_baseline) shade(kDownsample, sample(downsampled));
 }
 
 FrameView Replay::variant(const Configuration& settings) {

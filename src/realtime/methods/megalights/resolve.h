@@ -33,9 +33,9 @@ struct ResolveSamples : FrameView {
     float total = sample.weight;
     bool first = true;
     for (int other = 0; other < settings.samples_per_pixel && !sample.mergeable; ++other) {
-      const Sample& twin = samples[sample_index(block, other)];
-      if (other == slot || twin.light != sample.light || twin.weight == 0) continue;
-      total += twin.weight;
+      const Sample& duplicate = samples[sample_index(block, other)];
+      if (other == slot || duplicate.light != sample.light || duplicate.weight == 0) continue;
+      total += duplicate.weight;
       first = first && other > slot;
     }
     const float capped = min(total, weight_cap(settings, sample));

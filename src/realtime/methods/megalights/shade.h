@@ -7,14 +7,14 @@ namespace lightproof::internal::megalights {
 
 // Returns the block whose samples a pixel uses, or kNone if none is near.
 // The block is drawn by bilinear, plane and normal weights.
-LP_HD int borrow_block(const FrameView& frame, int index, Int2 pixel) {
+LP_HD int upsample_block(const FrameView& frame, int index, Int2 pixel) {
   const GBufferView& gbuffer = frame.gbuffer;
   if (frame.sampled_pixel(frame.block_of(index)) == index) return frame.block_of(index);
   const Float3 position = Float4(gbuffer.position[index]).xyz;
   const Float4 normal = gbuffer.normal[index];
   // In a lattice of 2x2 blocks, a pixel is on a sampled row or column, or halfway between two.
   const Int2 between{(pixel.x ^ frame.subpixel) & 1, (pixel.y ^ (frame.subpixel >> 1)) & 1};
-  float u = frame.noise(pixel, Noise::kBorrow);
+  float u = frame.noise(pixel, Noise::kUpsampling);
   float total = 0;
   int chosen = kNone;
   LP_UNROLL
@@ -67,7 +67,7 @@ struct ShadePixels : FrameView {
       set_lane(pixels, i, static_cast<uint32_t>(index));
       set_lane(blocks, i,
                static_cast<uint32_t>(
-                   gbuffer.has_surface(index) ? borrow_block(*this, index, gbuffer.tiling.pixel(index)) : kNone));
+                   gbuffer.has_surface(index) ? upsample_block(*this, index, gbuffer.tiling.pixel(index)) : kNone));
     }
     const Surface<Real> surface = gbuffer.surfaces<Real>(pixels, Has::kLayers);
     const LtcLobes<Real> lobes = make_ltc_lobes(ltc, surface);
@@ -135,7 +135,7 @@ struct ShadePixels : FrameView {
         const Sample sample = samples[place];
         const Lobes<float> unshadowed = shade_exactly(*this, scene.lights[sample.light],
                                                       get_lane<Surface<float>>(surface, i), sample.source_numbers());
-        sum += scaled(first, sample.light, unshadowed, shading_weights[place]);
+        sum += scaled(first + i, sample.light, unshadowed, shading_weights[place]);
       }
       set_lane(sums, i, sum);
     });

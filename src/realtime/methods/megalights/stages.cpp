@@ -12,6 +12,7 @@
 namespace lightproof::internal::megalights {
 
 void SampleBuffers::provide(const Device& device, FrameView& frame) {
+  LP_ASSERT(frame.sampled_count() % FrameView::kBlocksInARun == 0);
   const auto pixels = static_cast<size_t>(frame.sampled_count());
   const size_t samples = pixels * frame.settings.samples_per_pixel;
   if (samples > std::numeric_limits<int>::max())

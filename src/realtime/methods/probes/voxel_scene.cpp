@@ -31,7 +31,7 @@ void VoxelScene::refresh(const Box<float>& box) {
                            lattice.nearest(floor_of(lattice.place_of(box.high) + Float3(0.01f)))};
   const Device& device = scene_->device();
   device.launch(region.cells().count(), ClearVoxels{region});
-  device.launch(triangle_count_ * Voxelise::kStrands, Voxelise{region, scene_->view()});
+  device.launch(triangle_count_ * Voxelise::kThreadsPerTriangle, Voxelise{region, scene_->view()});
   device.launch(region.cells().count(), FlagVoxels{region});
 }
 

@@ -105,12 +105,12 @@ struct ClearVoxels : VoxelRegion {
 // This kernel rasterises each triangle along its normal's main axis, at four points a voxel. Several threads share a
 // triangle's rows. A small triangle may cover none of the points, so its centroid counts too.
 struct Voxelise : VoxelRegion {
-  static constexpr int kStrands = 4;
+  static constexpr int kThreadsPerTriangle = 4;
 
   SceneView scene;
 
   LP_HD void operator()(int item) const {
-    const int number = item / kStrands;
+    const int number = item / kThreadsPerTriangle;
     const Hit hit = voxels.triangle_at(number);
     const PlacedTriangle<> triangle = place_triangle(scene.instances[hit.instance], hit.triangle);
     const Float3 a = voxels.lattice.place_of(triangle.corners[0]);
@@ -133,11 +133,11 @@ struct Voxelise : VoxelRegion {
       atomic_max(voxels.points[static_cast<size_t>(voxel) * kSides + side_of(normal, axis)],
                  VoxelPoint{number, weights}.packed(normal[axis] < 0 ? 1 - across : across));
     };
-    if (item % kStrands == 0) put({1.0f / 3, 1.0f / 3});
+    if (item % kThreadsPerTriangle == 0) put({1.0f / 3, 1.0f / 3});
     const int u = (axis + 1) % 3;
     const int v = (axis + 2) % 3;
     const float per_area = 1 / (ab[u] * ac[v] - ab[v] * ac[u]);
-    for (int row = first[v] + item % kStrands; row <= last[v]; row += kStrands) {
+    for (int row = first[v] + item % kThreadsPerTriangle; row <= last[v]; row += kThreadsPerTriangle) {
       for (int column = first[u]; column <= last[u]; ++column) {
         const Float2 p = pixel_centre({column, row}) * 0.5f - Float2{a[u], a[v]};
         const Float2 weights = Float2{p.x * ac[v] - p.y * ac[u], ab[u] * p.y - ab[v] * p.x} * per_area;

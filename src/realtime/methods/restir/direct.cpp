@@ -66,7 +66,6 @@ SettingTable direct_settings() {
   return table;
 }
 
-// ReSTIR shades the very point that it traces, and all its shadows are rays.
 class DirectRestir final : public RealtimeMethod {
  public:
   explicit DirectRestir(const MethodInputs& inputs)

@@ -59,7 +59,7 @@ struct DirectDomain : ReservoirsView<LightChoice> {
     RayCounts rays;
     const bool visible =
         is_visible<false>(*this, surface, {point.direction, point.distance_m}, light.mounting, true, rays);
-    if (counters != nullptr) counters->add_shadow_ray(index, rays.screen, rays.world);
+    if (counters != nullptr) counters->add_shadow_ray(index, rays.screen, rays.distant, rays.world);
     return visible ? point.value : Lobes<float>{};
   }
 

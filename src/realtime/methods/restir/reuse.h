@@ -115,7 +115,7 @@ struct ReuseNeighbours : Domain {
       return;
     }
     const Surface<float> surface = gbuffer.surface(index, true);
-    Resampler<typename Domain::Sample> resampler{hash(this->seed_at(index), Noise::kBorrow)};
+    Resampler<typename Domain::Sample> resampler{hash(this->seed_at(index), Noise::kUpsampling)};
     for_each_source(index, [&](int source) {
       const auto other = this->current[source];
       resampler.offer(source, other, other.weight > 0 ? this->target(surface, other.sample) : 0);
@@ -146,6 +146,7 @@ struct ReuseNeighbours : Domain {
     const Float4 normal = gbuffer.normal[index];
     const Float3 u = three_numbers(this->seed_at(index));
     const int count = this->reuse.neighbours;
+    LP_ASSERT(count <= kMostNeighbours);
     for (int k = -1; k < count; ++k) {
       // Each neighbour is in a sector of its own, and at least two pixels out, so none is taken twice.
       const float radius =

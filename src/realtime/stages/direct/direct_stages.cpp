@@ -27,7 +27,7 @@ void DirectStages::begin_frame(const FrameInputs& inputs, StageTimer& timer) {
   DeferredView& frame = *frame_;
   frame.scene = scene_->view();
   frame.scene.textures = atlas_.textures();
-  frame.scene.dimming_per_m = volumes_ ? volumes_->dimming_per_m() : 0;
+  frame.scene.light_extinction_per_m = volumes_ ? volumes_->light_extinction_per_m() : 0;
   shadow_casters_.follow_pose();
   frame.shadow_casters = shadow_casters_.tracer();
   frame.culled_reversed_z = nullptr;

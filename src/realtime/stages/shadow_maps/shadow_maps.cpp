@@ -16,6 +16,7 @@ ShadowMaps::ShadowMaps(const DeviceScene& scene, const Accelerator& casters, Def
 }
 
 void ShadowMaps::resize_table(size_t slots) {
+  LP_ASSERT(std::has_single_bit(slots));
   ShadowMapsView& maps = frame_->maps;
   maps.slot_mask = static_cast<uint32_t>(slots - 1);
   maps.keys = scene_->device().allocate(keys_, slots);

@@ -18,7 +18,9 @@ class LightVolumes {
   LightVolumes(const MethodInputs& inputs, const DeferredView& frame);
 
   // Returns how fast fog dims light on its way from a source. In an engine it does not dim it at all.
-  float dimming_per_m() const { return view_.settings.dims_lights != 0 ? scene_->scene().fog.extinction_per_m : 0; }
+  float light_extinction_per_m() const {
+    return view_.settings.dims_lights != 0 ? scene_->scene().fog.extinction_per_m : 0;
+  }
   const LightGrid& grid() const { return grid_; }
 
   // Updates the froxels. If the frame is shown, it then puts the fog and translucent layers in front of its `lit`.
