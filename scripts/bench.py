@@ -92,8 +92,8 @@ def lights(bench: Bench) -> None:
         for count in [1000, 10_000, 100_000]:
             scene = bench.field(count, 40 * (count / 1000) ** growth_power)
             run = bench.run("bench", scene, "--frames", 2, "--runs", 3, *WHOLE_POOL)
-            reference, mirror = run.figure("one sample of every light"), run.figure("all but the G-buffer")
-            print(f"{title}, {count:6} lights: reference {reference:.3f} s, mirror {mirror:.2f} ms", flush=True)
+            reference, realtime = run.figure("one sample of every light"), run.figure("all but the G-buffer")
+            print(f"{title}, {count:6} lights: reference {reference:.3f} s, MegaLights {realtime:.2f} ms", flush=True)
 
 
 def threads(bench: Bench) -> None:
@@ -103,17 +103,17 @@ def threads(bench: Bench) -> None:
             "bench", BENCH / "staircase-point.json", "--only", "reference", "--size", "640x360", *options
         )
         paths = bench.run("render", ROOT / "scenes/cornell-box.json", "-o", "x.png", "--spp", 128, *options)
-        mirror = bench.run(
+        realtime = bench.run(
             "bench", BENCH / "living-room-game.json", "--only", "realtime", "--frames", 2, "--runs", 3, *options
         )
         return [
             direct.figure("one sample of every light"),
             paths.figure("rays in"),
-            mirror.figure("all but the G-buffer"),
+            realtime.figure("all but the G-buffer"),
         ]
 
     cores = os.cpu_count() or 1
-    for name, one, all_cores in zip(["direct", "paths", "mirror"], work(1), work(cores), strict=True):
+    for name, one, all_cores in zip(["direct", "paths", "MegaLights"], work(1), work(cores), strict=True):
         print(f"{name}: {one / all_cores:.1f}x on {cores} cores", flush=True)
 
 
