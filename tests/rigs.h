@@ -97,8 +97,8 @@ inline Image indirect(const Device& device, const Scene& scene, int samples) {
   return paths(device, scene, {.budget = {samples}, .filter = PixelFilter::kCenter, .indirect_only = true}).image;
 }
 
-// Within twice its interval, which chance exceeds about once in a thousand, and an interval that could show
-// `resolution`.
+// Expects the bias to be within twice its interval, which chance exceeds about once in a thousand. The interval must be
+// narrow enough to show a bias of `resolution`.
 inline void expect_unbiased(const ErrorStatistics& errors, double resolution) {
   const Estimate& bias = errors.energy_bias;
   EXPECT_LE(abs(bias.value), 2 * (bias.high - bias.value) + 1e-4);

@@ -1,4 +1,4 @@
-// What the tests share. They run from the repository's root.
+// The tests share these helpers, and run from the repository's root.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -15,7 +15,7 @@ namespace lightproof::internal {
 inline constexpr double kPiD = std::numbers::pi;
 
 const Device& cpu();
-// Null where there is no GPU.
+// Returns null where there is no GPU.
 const Device* gpu();
 
 // Runs each test on the CPU, and again on CUDA or else reports it skipped.
@@ -31,7 +31,7 @@ class OnEachDevice : public testing::TestWithParam<bool> {
   using Suite = OnEachDevice; /* NOLINT(bugprone-macro-parentheses) */ \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Bool(), [](const auto& info) { return info.param ? "cuda" : "cpu"; })
 
-// Other people's files, which are not part of the repository; empty unless LIGHTPROOF_DATA is set.
+// Returns the folder of third-party files, which the repository lacks. It is empty unless LIGHTPROOF_DATA is set.
 Path data_folder();
 
 class TemporaryFolder {
@@ -43,28 +43,28 @@ class TemporaryFolder {
 
   Path operator/(const std::string& name) const { return path_ / name; }
   Path write(const std::string& name, std::string_view contents) const;
-  // A linear EXR of these colours, in rows.
+  // Writes a linear EXR of these colours, which are in rows.
   Path write_texture(const std::string& name, Int2 size, const std::vector<Rgb>& texels) const;
 
  private:
   Path path_;
 };
 
-// The message of the InputError that `work` throws.
+// Returns the message of the InputError that `work` throws.
 std::string input_error(const std::function<void()>& work);
 
 std::string text(double number);
 std::string text(const Double3& vector);
 
-// A floor at y = 0, seen from just above by an orthographic camera, so that nothing else in the scene hides it.
+// An orthographic camera sees a floor at y = 0 from just above, so that nothing else in the scene hides it.
 struct FloorRig {
   static constexpr double kAlbedo = 0.5;
 
   std::string lights;
-  std::string objects;  // besides the floor; "black" is a material for them
+  std::string objects;  // These objects join the floor, and may use the material "black".
   std::string floor = R"({"base_color": [0.5, 0.5, 0.5], "specular": 0})";
-  std::string materials;  // any more
-  std::string extra;      // top-level keys
+  std::string materials;  // These materials join the rig's own.
+  std::string extra;      // These keys go at the scene file's top level.
   int pixels = 16;
   double width_m = 4;
 
@@ -72,7 +72,7 @@ struct FloorRig {
   Double3 point(size_t pixel) const;
 };
 
-// A camera inside a box whose walls all face inwards.
+// Returns a scene with a camera inside a box whose walls all face inwards.
 Scene closed_room(const std::string& material, const std::string& lights = "");
 
 Render direct(const Device& device, const Scene& scene, const Budget& budget = {}, uint64_t seed = 0);
@@ -83,7 +83,7 @@ Render paths(const Device& device, const Scene& scene, const RenderSettings& set
 void expect_floor_lit(const FloorRig& rig, const Image& image, double relative,
                       const std::function<double(const Double3&)>& irradiance);
 
-// The largest z score between two images' luminance, over the whole and over each of 4x4 tiles.
+// Returns the largest z score between two images' luminance, over the whole and over each of 4x4 tiles.
 double largest_z_score(const Image& a, const Image& b);
 
 class Uniform {
@@ -99,10 +99,10 @@ class Uniform {
   std::normal_distribution<double> normal_;
 };
 
-// Pearson's test, at a level of one in ten thousand. Cells that expect few are pooled.
+// Runs Pearson's test, at a level of one in ten thousand. Cells that expect few counts are merged.
 testing::AssertionResult passes_chi_square(const std::vector<double>& observed, const std::vector<double>& expected);
 
-// The same for directions. `draw` may give the zero vector, for the mass that `pdf` lacks.
+// Runs the same test on directions. `draw` may give the zero vector, for the mass that `pdf` lacks.
 testing::AssertionResult directions_follow(const std::function<Float3()>& draw,
                                            const std::function<double(const Float3&)>& pdf);
 

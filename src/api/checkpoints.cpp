@@ -79,7 +79,7 @@ void Checkpoints::save(const StateTransfer& state) {
     });
     saving_s_ = clock.seconds();
   } catch (const std::runtime_error& error) {
-    // The render itself may yet succeed.
+    // A failed checkpoint is only a warning, since the render itself may still succeed.
     messenger_->warn(error.what());
     saving_s_ = 2 * max(saving_s_, 0.1);
   }
@@ -88,7 +88,7 @@ void Checkpoints::save(const StateTransfer& state) {
 
 bool Checkpoints::should_stop(const StateTransfer& state) {
   const bool stops = messenger_->is_cancelled();
-  // Saving takes no more than a fiftieth of the time.
+  // The default interval keeps saving to a fiftieth of the render's time.
   if (stops || since_saving_.seconds() >= rules_.interval_s.value_or(max(2.0, 50 * saving_s_))) save(state);
   if (stops && !rules_.wants_image_when_stopped) throw Cancelled();
   if (stops) messenger_->tell("Stopping, once every pixel has a sample");

@@ -1,4 +1,4 @@
-// The checkpoint beside a render's output: when to write it, and whether one that is there may be used.
+// A checkpoint lies beside a render's output. This file decides when to write one, and whether to resume from one.
 #pragma once
 
 #include "api/messenger.h"
@@ -9,27 +9,28 @@ namespace lightproof::internal {
 
 Path checkpoint_beside(const Path& output);
 
-// Why stored work, with this header, is not of `job`; empty if it is.
+// Returns why stored work with this header does not belong to `job`, or an empty string if it does.
 std::string how_jobs_differ(const CheckpointHeader& stored, const CheckpointHeader& job);
 
 struct CheckpointRules {
-  bool must_resume = false;  // if not, only a checkpoint of the very same budget is used, as it changes no bit
+  // Unless this is set, only a checkpoint with the same budget is used, since resuming from that changes no bit.
+  bool must_resume = false;
   bool wants_image_when_stopped = false;
   std::optional<double> interval_s;
 };
 
 class Checkpoints final : public RenderMonitor {
  public:
-  // Without an `output`, nothing is saved, and this only heeds cancelling.
-  // `job` is all that decides which image the samples converge to, and which samples they are. `budget` is as text.
+  // Without an `output`, nothing is saved, and the monitor only checks for cancelling. `job` holds all that decides
+  // which image the samples converge to, and which samples they are. `budget` comes from budget_text().
   Checkpoints(const Path& output, CheckpointHeader job, std::string budget, const CheckpointRules& rules, Int2 size,
               const Messenger& messenger);
 
   bool is_resuming() const { return reader_.has_value(); }
-  // The checkpoint's, if none was given.
+  // Returns the budget that was given, or else the checkpoint's.
   const std::string& budget() const { return budget_; }
 
-  // The finished rounds that the render in hand adds to. They are saved along with it.
+  // The current render adds to these finished rounds, so they are saved along with it.
   std::optional<Render> earlier;
 
   void restore(const StateTransfer& state) override;
@@ -51,7 +52,7 @@ class Checkpoints final : public RenderMonitor {
   double saving_s_;
 };
 
-// Once `output` holds the finished render.
+// Removes the checkpoint. Call this only once `output` holds the finished render.
 void discard_checkpoint(const Path& output);
 
 }  // namespace lightproof::internal

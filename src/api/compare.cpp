@@ -27,11 +27,11 @@ std::string subject_of(const Sequence& reference, const std::vector<Sequence>& t
   return fmt::format("{}{} against {}", short_name(tests.front().name), others, short_name(reference.name));
 }
 
-// A comparison of every frame.
+// A judgement holds the comparison of every frame.
 struct Judgement {
-  std::vector<Report> frames;  // each one's own figures
+  std::vector<Report> frames;  // Each report has one frame's own figures.
   JudgedFrame worst;
-  Report report;  // of the worst frame by FLIP, with the figures over time
+  Report report;  // This report is of the worst frame by FLIP, and also has the figures over time.
 };
 
 void check_recipes(const std::vector<Sequence>& tests, const std::vector<FrameFiles>& frames, ImageChecks& checks) {
@@ -80,7 +80,7 @@ Judgement judge_frames(const Sequence& reference, const std::vector<Sequence>& t
   return result;
 }
 
-// What else could explain the figures than the method that is judged.
+// Reports what could explain the figures, other than the method that is judged.
 void add_other_causes(const JudgedFrame& frame, double scale, Report& report) {
   const Image& reference = *frame.reference;
   report["reference_doubts"] = names_of_doubts(reference);

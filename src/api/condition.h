@@ -1,4 +1,4 @@
-// A comparison of a named figure with a number, as gates and budgets are written.
+// A condition compares a named figure with a number. Gates and budgets are written as conditions.
 #pragma once
 
 #include <string>
@@ -6,7 +6,7 @@
 namespace lightproof::internal {
 
 struct Condition {
-  // Throws InputError, which names the option and gives the example.
+  // Throws InputError if the text is malformed. The error names the option and gives the example.
   static Condition parse(const std::string& text, const char* option, const std::string& example);
 
   bool holds_for(double value) const { return value == limit ? or_equal : (value > limit) == above; }

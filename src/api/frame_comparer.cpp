@@ -17,7 +17,7 @@ bool is_lightproofs(const Image& image) {
   return image.header.contains("scene_hash") && image.has_layer(layer::kDiffuse) && image.has_layer(layer::kEmission);
 }
 
-// The PNG that Lightproof would write of this image, as it would be read back.
+// Returns the image as it would be read back from a PNG that Lightproof wrote.
 Image as_shown(const Image& image, double ev100) {
   Image shown = to_display(image.size(), image.beauty(), ev100);
   for (const std::span<float> channel : shown.add_layer(layer::kBeauty).channels)

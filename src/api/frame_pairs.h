@@ -1,4 +1,4 @@
-// Which files of a comparison show one moment, and which are independent runs.
+// These functions decide which files of a comparison show the same moment, and which are independent runs.
 #pragma once
 
 #include "api/image_checks.h"
@@ -6,7 +6,7 @@
 
 namespace lightproof::internal {
 
-// One moment: a reference, and each run's image of it.
+// These files show one moment: there is a reference, and an image from each run.
 struct FrameFiles {
   std::string key;
   Path reference;
@@ -17,10 +17,10 @@ struct FrameFiles {
 std::vector<FrameFiles> pair_frames(const Sequence& reference, const std::vector<Sequence>& tests);
 
 // A shell expands `frame.*.exr` to names that look like independent runs. Where the files' headers show otherwise, this
-// gives a sequence for each true run.
+// function returns a sequence for each true run.
 std::vector<Sequence> regroup_by_run(const std::vector<Sequence>& tests, ImageChecks& checks);
 
-// Single images as the frames of one run, in the order given.
+// Returns the single images as the frames of one run, in the order given.
 Sequence as_one_run(const std::vector<Sequence>& images);
 
 }  // namespace lightproof::internal

@@ -15,7 +15,7 @@ using Pointer = Report::json_pointer;
 
 InputError gate_error(const std::string& message) { return InputError(message, "fail_if"); }
 
-// Where each figure is in a report, or in one of its parts.
+// Returns where each figure is in a report, or in one of the report's parts.
 const std::map<std::string, std::string>& figure_places(bool of_part) {
   static const std::map<std::string, std::string> statistics{{"energy_bias", "/energy_bias/value"},
                                                              {"abs_energy_bias", "/energy_bias/value"},
@@ -47,7 +47,7 @@ const std::map<std::string, std::string>& figure_places(bool of_part) {
   return of_part ? statistics : all;
 }
 
-// "flip", "ledger.weight_cap", "before_denoising.rel_noise" or "regions.floor.rel_bias".
+// Locates a figure such as "flip", "ledger.weight_cap", "before_denoising.rel_noise" or "regions.floor.rel_bias".
 Pointer place_of(const std::string& figure) {
   const size_t first_dot = figure.find('.');
   const size_t last_dot = figure.rfind('.');
@@ -131,8 +131,8 @@ Estimate estimate_of(const std::string& figure, Report report) {
   return {abs(value), std::max({estimate.low, -estimate.high, 0.0}), max(-estimate.low, estimate.high)};
 }
 
-// Relative to a reference without light, any light that a viewer would see is an endless error, and other light is
-// none.
+// Relative to a reference without light, any light that a viewer would see is an infinite error. Fainter light counts
+// as no error.
 std::optional<Estimate> estimate_in_any_frame(const std::string& figure, const Report& report) {
   const std::string place = place_of(figure).to_string();
   if (!report.value("unlit", false) || place.starts_with("/metrics") || figure == "visible_share")

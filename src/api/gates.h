@@ -6,10 +6,10 @@
 
 namespace lightproof::internal {
 
-// This much is known of the reports before the work starts.
+// The scope is what is known of the reports before the work starts.
 struct GateScope {
   std::vector<std::string> regions;
-  std::vector<std::string> causes;  // A comparison has none.
+  std::vector<std::string> causes;  // A comparison has no causes.
   std::optional<int> runs;
 };
 

@@ -1,4 +1,4 @@
-// What would make a comparison's figures mean something other than they seem to.
+// These checks find whatever would make a comparison's figures misleading.
 #pragma once
 
 #include <set>
@@ -10,7 +10,7 @@
 
 namespace lightproof::internal {
 
-// Whether a comparison looks at this channel.
+// Returns whether a comparison looks at this channel.
 bool is_judged(const std::string& channel);
 
 // Throws InputError at a NaN or an infinity in a channel that is judged.
@@ -20,27 +20,27 @@ std::optional<double> stated_ev100(const std::map<std::string, std::string>& hea
 
 class ImageChecks {
  public:
-  // Both must outlive it.
+  // Both arguments must outlive the checks.
   ImageChecks(const ImageSources& sources, const Messenger& messenger) : sources_(&sources), messenger_(&messenger) {}
 
   const ImageSources& sources() const { return *sources_; }
   const Messenger& messenger() const { return *messenger_; }
 
-  // These throw InputError at non-finite values, and at differing sizes.
+  // These two checks throw InputError at non-finite values, and at differing sizes.
   void check_reference(const Image& reference, const Path& path);
   void check_test(const Image& reference, const Image& test, const Path& path);
 
-  // The same as warn(), for a reason why the figures mean nothing. A gate then refuses them.
+  // Warns of something that makes the figures meaningless, and records it so that gates refuse them.
   void note_mismatch(const std::string& kind, const std::string& message);
-  // Tells the user, unless one of this kind has been told already, as in an earlier frame.
+  // Gives only the first warning of each kind, so that a sequence does not repeat it for every frame.
   void warn(const std::string& kind, const std::string& message);
 
-  // The files must all be from one method with the same settings. If they are `of_one_run`, they must also be of one
-  // seed and one clock, which frames left by an earlier run are not.
+  // Checks that the files come from one method with the same settings. If they are `of_one_run`, they must also share a
+  // seed and a clock, which shows up frames left by an earlier run.
   void check_same_recipe(const std::vector<Path>& files, bool of_one_run);
 
   const std::vector<std::string>& warnings() const { return warnings_; }
-  // The first reason why the images do not belong together; empty if they do.
+  // Returns the first reason why the images do not belong together, or an empty string if they do.
   const std::string& mismatch() const { return mismatch_; }
 
  private:

@@ -1,4 +1,4 @@
-// Gives a comparison its images by name, whether they are files or are already in memory.
+// The sources give a comparison its images by name, whether they are files or are already in memory.
 #pragma once
 
 #include <set>

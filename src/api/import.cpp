@@ -14,7 +14,7 @@ ImportResult import_unreal_level(const ImportOptions& options, const Context& co
   for (const Path& file : options.files) (internal::is_model(file) ? models : texts).push_back(file);
   const internal::UnrealImport level = internal::import_unreal(texts, models, output);
   internal::check_not_an_input(output, level.files);
-  // People add to a scene file by hand.
+  // An existing scene file is kept, since people edit it by hand.
   if (!options.replace && std::filesystem::exists(output) && internal::read_file(output) != level.scene_text)
     throw InputError(output + ": already exists, and may hold your own edits, so it will not be overwritten",
                      "replace");

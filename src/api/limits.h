@@ -1,4 +1,4 @@
-// Checks a caller's numbers against their limits.
+// These functions check a caller's numbers against their limits.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace lightproof::internal {
 
-// These throw InputError, which names the option. An absent value passes.
+// Each check throws an InputError that names the option. An absent value passes.
 void check_range(const char* option, std::optional<double> value, double low, double high);
 void check_target_error(std::optional<double> target_error);
 void check_clock(std::optional<int> frames, double frames_per_second, std::optional<double> at_s);

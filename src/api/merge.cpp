@@ -10,7 +10,7 @@
 namespace lightproof::internal {
 namespace {
 
-// From their headers alone, so that a mistake costs no time.
+// Checks the shards from their headers alone, so that a mistake costs no time.
 void check_shards(const std::vector<Path>& files) {
   if (files.empty()) throw InputError("there are no shards to merge");
   std::map<int, std::string> given;

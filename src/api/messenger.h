@@ -1,4 +1,4 @@
-// The library's side of a caller's callbacks.
+// The messenger calls a caller's callbacks on the library's behalf.
 #pragma once
 
 #include "core/error.h"
@@ -21,11 +21,12 @@ class Messenger {
   // Throws Cancelled if the caller has asked for that.
   void heed_cancelling() const;
 
-  // Each of these three refers to the messenger, which must outlive it. The first reports and can cancel.
+  // The next three callbacks refer to the messenger, which must outlive them. The first reports progress and can
+  // cancel.
   Progress progress() const;
-  // This is for a render, which must save its checkpoint before it stops.
+  // This callback never cancels, since a render must save its checkpoint before it stops.
   Progress progress_without_cancelling() const;
-  // This is for work within a larger task.
+  // This callback reports nothing, since its work is part of a larger task.
   Progress cancelling_only() const;
 
   // Opens the caller's choice of device, and says which it is.

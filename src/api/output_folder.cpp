@@ -28,7 +28,7 @@ std::string fingerprint_of(const Path& path) {
   return hash_text(ends + std::to_string(size));
 }
 
-// Whether the file is of the kind that Lightproof writes under this name.
+// Returns whether the file is of the kind that Lightproof writes under this name.
 bool has_lightproofs_marks(const Path& path) try {
   if (extension_of(path) == ".exr") {
     return path.filename() == "analysis.exr" ? read_image(path, "bias").pixel_count() > 0
@@ -43,8 +43,8 @@ bool has_lightproofs_marks(const Path& path) try {
   return false;
 }
 
-// This is for a file that has no record: a truth, or one in a folder that was copied without its hidden files or that
-// an earlier release wrote. It must look like `command`'s work, and so must the report beside it.
+// Judges a file that has no record. That is a truth, a file from an earlier release, or one whose folder was copied
+// without its hidden files. The file must look like `command`'s work, and so must the report beside it.
 bool looks_written_by(const std::string& command, const Path& path) try {
   const Path name = path.filename();
   if (name == "reference.exr" || name == "truth.exr") return read_header(path).contains("recipe");
@@ -110,7 +110,7 @@ void OutputFolder::record(const Path& name, const std::string& fingerprint) {
 void OutputFolder::write(const Path& name, const std::function<void(const Path& path)>& writer) {
   {
     const std::scoped_lock lock(mutex_);
-    // A file may have come while the work went on.
+    // The check is repeated, since someone else's file may have appeared during the work.
     check_own({name});
     record(name, kBeingWritten);
     std::filesystem::create_directories((folder_ / name).parent_path());

@@ -1,5 +1,5 @@
-// The folder that a study, a sweep or a comparison writes to. It keeps them from replacing anyone else's files, and
-// from writing there at the same time.
+// A study, a sweep or a comparison writes to an output folder. The folder keeps these jobs from replacing anyone else's
+// files, and from writing there at the same time.
 #pragma once
 
 #include <mutex>
@@ -19,10 +19,10 @@ class OutputFolder {
   OutputFolder& operator=(const OutputFolder&) = delete;
 
   const Path& path() const { return folder_; }
-  // Throws InputError if one of these files has come, or has been changed, from elsewhere.
+  // Throws InputError if something else has written or changed one of these files.
   void check_own(const std::vector<Path>& names) const;
 
-  // Several threads may call these at once.
+  // Several threads may call these two functions at once.
   void write(const Path& name, const std::function<void(const Path& path)>& writer);
   void write_text(const Path& name, std::string_view text);
 
@@ -38,7 +38,8 @@ class OutputFolder {
   std::string command_;
   std::vector<Path> names_;
   LockedFile record_file_;
-  nlohmann::json written_;  // by name, the command that wrote each file and the file's fingerprint
+  // For each file's name, this holds the command that wrote the file and the file's fingerprint.
+  nlohmann::json written_;
   std::mutex mutex_;
 };
 

@@ -1,4 +1,4 @@
-// Checks and writes the files that a job puts out.
+// These functions check and write a job's output files.
 #pragma once
 
 #include <set>
@@ -13,7 +13,7 @@ namespace lightproof::internal {
 void check_not_an_input(const Path& output, const std::set<Path>& inputs);
 // Each file must be writable, and must be none of `inputs`.
 void check_outputs(const std::vector<Path>& files, const std::set<Path>& inputs);
-// The same holds for files within a folder, which need not exist yet.
+// Does what check_outputs() does for files within a folder, which need not exist yet.
 void check_outputs_within(const Path& folder, const std::vector<Path>& names, const std::set<Path>& inputs);
 // The name must end in .exr or .png.
 void check_image_name(const Path& output);

@@ -1,4 +1,4 @@
-// Runs one real-time method on one scene, and records where its images came from.
+// A real-time job runs one method on one scene, and records where its images came from.
 #pragma once
 
 #include "analysis/experiment.h"
@@ -9,7 +9,7 @@ namespace lightproof::internal {
 
 class RealtimeJob {
  public:
-  // All three must outlive it.
+  // All three arguments must outlive the job.
   RealtimeJob(Workspace& workspace, const RealtimePlan& plan, const ChosenMethod& method);
 
   const Experiment& experiment() const { return experiment_; }
@@ -17,12 +17,12 @@ class RealtimeJob {
   // Records in the header where the image of this frame came from.
   void stamp(int frame, Image& image) const;
   void tell_how_it_went(const Simulation& simulation);
-  // Adds the scene, the settings and the warnings so far.
+  // Adds the scene, the settings and the warnings so far to the report.
   void describe(const std::string& job, Report& report) const;
 
-  // Gets each finished and stamped image, while the method's buffers still hold its frame.
+  // An inspector gets each finished and stamped image, while the method's buffers still hold its frame.
   using Inspector = std::function<void(const RealtimeMethod& method, Image& image)>;
-  // Says how it went.
+  // Runs the method, and tells the caller its time, its rays and its warnings.
   Simulation run(const Inspector& inspector = {});
 
  private:

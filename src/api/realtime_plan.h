@@ -1,4 +1,4 @@
-// Turns a caller's real-time options into methods with all of their settings.
+// A plan turns a caller's real-time options into methods with all of their settings.
 #pragma once
 
 #include <set>
@@ -16,7 +16,7 @@ struct ChosenMethod {
   std::vector<std::string> assignments(const std::optional<std::string>& against_preset = {}) const;
   std::vector<std::string> changes_from_defaults() const { return assignments(preset_names().front()); }
 
-  std::string label;  // The caller wrote this.
+  std::string label;  // The label is the method as the caller wrote it.
   const MethodInfo* info = nullptr;
   std::string preset;
   Configuration settings;
@@ -31,7 +31,7 @@ struct RealtimePlan {
 
   std::vector<ChosenMethod> chosen;
   CvarRemarks remarks;
-  Schedule schedule;  // Each job sets its end.
+  Schedule schedule;  // Each job sets the schedule's end time.
   Workspace::Setup setup;
   std::set<Path> inputs;  // These are all the files that were read, the scene's among them.
 };

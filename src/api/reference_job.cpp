@@ -13,7 +13,7 @@ std::string filter_name(const ReferenceOptions& options) {
   return !options.filter.empty() ? options.filter : (options.direct || options.indirect ? "center" : "gaussian");
 }
 
-// An image with no pixels yet, whose header says what is to be rendered.
+// Returns an image with no pixels yet, whose header says what is to be rendered.
 Image describe_job(const Workspace& workspace, const ReferenceOptions& options) {
   Image image(workspace.scene().size);
   std::string& settings = image.header["settings"] = "filter=" + filter_name(options);

@@ -1,4 +1,4 @@
-// Rendering the truth, for `render`, `study` and `sweep`.
+// The reference job renders the truth for `render`, `study` and `sweep`.
 #pragma once
 
 #include "api/checkpoints.h"
@@ -13,11 +13,12 @@ struct ReferenceOptions {
   std::optional<int> bounces;
   std::string filter;
   Shard shard;
-  std::optional<double> typical_luminance;  // see RenderSettings
+  std::optional<double> typical_luminance;  // This field means the same as in RenderSettings.
   CheckpointRules checkpoints;
 };
 
-// Keeps a checkpoint beside `output`, if there is one, which the caller writes. Stamps the image, and says how it went.
+// Renders and stamps the image, and reports its accuracy. If there is an `output`, a checkpoint is kept beside it, but
+// the caller writes the output itself.
 Render render_reference(Workspace& workspace, const ReferenceOptions& options, const Path& output);
 
 }  // namespace lightproof::internal

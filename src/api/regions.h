@@ -1,4 +1,4 @@
-// Finds the pixels of the regions that get statistics of their own.
+// These functions find the pixels of the regions that get statistics of their own.
 #pragma once
 
 #include <set>
@@ -13,7 +13,7 @@ inline Int2 same_place(Int2 pixel, Int2 from, Int2 to) {
   return {(2 * pixel.x + 1) * to.x / (2 * from.x), (2 * pixel.y + 1) * to.y / (2 * from.y)};
 }
 
-// The regions are given in an image of `shown` pixels, and found in one of `size`. Throws InputError.
+// Finds the regions, which are given in an image of `shown` pixels, in one of `size`. Throws InputError at a bad one.
 std::vector<Region> resolve_regions(std::span<const ImageRegion> regions, Int2 shown, Int2 size);
 
 std::vector<std::string> names_of_regions(std::span<const ImageRegion> regions);

@@ -72,7 +72,8 @@ RenderResult render_frames(const lightproof::Scene& scene, const RenderOptions& 
     if (frame > 0) messenger.heed_cancelling();
     const Path& output = images[frame];
     workspace.set_time(schedule.time_of(frame));
-    // Where nothing has moved, the last frame's image serves again. One that is resumed has samples of its own.
+    // Where nothing has moved, the last frame's image serves again. A resumed frame has samples of its own, so it
+    // cannot share an image.
     if (options.resume || render.image.header_entry("scene_hash") != workspace.scene_hash().at(workspace.time_s())) {
       render = {};
       render = render_reference(workspace, reference, output);

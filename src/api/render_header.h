@@ -1,4 +1,4 @@
-// A render's own facts, to and from the header of its EXR.
+// These functions write a render's own facts to the header of its EXR, and read them back.
 #pragma once
 
 #include "io/files.h"
@@ -7,23 +7,23 @@
 
 namespace lightproof::internal {
 
-// As in "spp=64 time=10"; empty if it has no limit.
+// Returns text such as "spp=64 time=10", which is empty if the budget has no limit.
 std::string budget_text(const Budget& budget);
-// Other words are passed over.
+// Reads what budget_text() wrote, and ignores any other words.
 Budget budget_from(const std::string& text);
 
 std::string shard_text(Shard shard);
-// Throws InputError unless it is "I/N".
+// Throws InputError unless the text is "I/N" or is empty.
 Shard shard_from(const std::string& text);
 
 void record_in_header(Render& render);
 // Throws InputError unless `render` wrote the file.
 Render read_render(const Path& path);
 
-// What renders must share for their samples to be of one image.
+// Returns what renders must share for their samples to be of one image.
 std::map<std::string, std::string> job_of(const Image& image);
 
-// A reason to distrust a render, which its header gives.
+// A doubt is a reason to distrust a render, and is found in the render's header.
 struct Doubt {
   std::string name, warning;
 };
@@ -32,7 +32,7 @@ std::vector<std::string> names_of_doubts(const Image& render);
 
 RenderResult to_result(Render render);
 
-// Such as "64 samples a pixel, error 0.5%".
+// Returns text such as "64 samples a pixel, error 0.5%".
 std::string describe_accuracy(const Render& render);
 
 }  // namespace lightproof::internal

@@ -1,4 +1,4 @@
-// Follows a sequence as a player would see it: one run, frame after frame.
+// The watcher follows a sequence as a player would see it: one run, frame after frame.
 #pragma once
 
 #include "api/frame_comparer.h"
@@ -16,7 +16,7 @@ class SequenceWatcher {
     Image run(frame.test.size());
     run.copy_layer(layer::kBeauty, frame.test.single_run());
     if (frame.test.has_layer(layer::kEmission)) run.copy_layer(layer::kEmission, frame.test.layer(layer::kEmission));
-    // Our own renders with one seed share most of their noise.
+    // Lightproof's own renders share most of their noise if they have the same seed.
     const std::string seed = frame.reference->header_entry("seed");
     timeline_.add(truth, Signal(run), changed,
                   (seed.empty() || seed != last_seed_) && truth.value != last_truth_.value);

@@ -11,7 +11,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Quantiles, median, p95)
 
 namespace {
 
-// Only what a sweep reports.
+// Visits only the figures that a sweep reports, since no others need to be stored.
 template <class Visit>
 void for_each_figure(Outcome& outcome, Visit visit) {
   ErrorStatistics& errors = outcome.errors;

@@ -1,4 +1,4 @@
-// A sweep's points, kept as they are measured. So it can be stopped and taken up again, or shared among machines.
+// A sweep stores its points as it measures them, so that it can be stopped and resumed, or shared among machines.
 #pragma once
 
 #include "analysis/experiment.h"
@@ -13,7 +13,7 @@ class StoredPoints {
   StoredPoints(Path folder, std::string recipe, const Messenger& messenger)
       : messenger_(&messenger), folder_(std::move(folder)), recipe_(std::move(recipe)) {}
 
-  // Calls `measure` only if no outcome is stored. That gives none for a point that cannot be run.
+  // Calls `measure` only if no outcome is stored. `measure` returns nothing for a point that cannot be run.
   std::optional<Outcome> outcome(const std::string& settings, const std::function<std::optional<Outcome>()>& measure);
   int reused_count() const { return reused_count_; }
 

@@ -43,7 +43,7 @@ StoredTruth::StoredTruth(Workspace& workspace, const OutputFolder* folder, const
   render_.image.header["recipe"] = recipe_;
   render_.image.header["light_totals"] = nlohmann::json(render_.by_light).dump();
   if (folder == nullptr) return;
-  // A file may have come while the truth was rendered.
+  // The check is repeated, since someone else's file may have appeared while the truth was rendered.
   folder->check_own({name});
   std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
   writing_ = std::async(std::launch::async, [this, file, others = std::move(others)]() mutable {

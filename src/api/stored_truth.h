@@ -1,4 +1,4 @@
-// The truth of a study or a sweep, which is rendered only if the file from last time is not the very same.
+// A study or a sweep stores its truth, and renders it again only if something that it depends on has changed.
 #pragma once
 
 #include <future>
@@ -12,14 +12,14 @@ namespace lightproof::internal {
 
 class StoredTruth {
  public:
-  // With `with_light_totals` it has Render::by_light. A new truth is written to the folder, if there is one, while the
+  // `with_light_totals` asks for Render::by_light. A new truth is written to the folder, if there is one, while the
   // caller goes on. Throws InputError if a method would have no light to answer for.
   StoredTruth(Workspace& workspace, const OutputFolder* folder, const Path& name, LightKind light, double target_error,
               bool with_light_totals);
 
-  // With only the channels that a comparison reads.
+  // Returns the truth, with only the channels that a comparison reads.
   const Render& render() const { return render_; }
-  // A fingerprint of all that it depends on, this build of the library included.
+  // Returns a fingerprint of all that the truth depends on, including this build of the library.
   const std::string& recipe() const { return recipe_; }
   // Throws if the file could not be written.
   void wait_until_stored();

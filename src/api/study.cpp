@@ -22,7 +22,7 @@
 namespace lightproof::internal {
 namespace {
 
-// The comparison's maps, and the ledger's.
+// Returns one image that holds the comparison's maps and the ledger's.
 Image analysis_image(const Study& study) {
   Image image = study.comparison.maps;
   image.header = study.simulation.image.header;
@@ -32,7 +32,8 @@ Image analysis_image(const Study& study) {
   return image;
 }
 
-// Within the study's own: none for a single method, and else its name, with a number if that is taken.
+// Returns each method's folder within the study's. A single method needs none. Otherwise the folder has the method's
+// name, with a number if that name is taken.
 std::vector<std::string> subfolders_of(const std::vector<ChosenMethod>& methods) {
   std::vector<std::string> folders;
   std::map<std::string, int> uses;
@@ -60,7 +61,7 @@ void write_study(OutputFolder& folder, const Path& subfolder, const Study& study
   folder.write_text(subfolder / "report.html", page);
 }
 
-// Which causes a ledger has depends on the scene, so this makes each method once.
+// A ledger's causes depend on the scene, so each method is made once to ask for them.
 std::vector<std::string> ledger_causes(Workspace& workspace, const RealtimePlan& plan) {
   std::set<std::string> names{"residual"};
   for (const ChosenMethod& method : plan.chosen) {

@@ -112,8 +112,8 @@ std::vector<SweepPoint> measure_points(const SweepPlan& plan, Shard shard, const
       } catch (const Cancelled&) {
         throw;
       } catch (const std::exception& failure) {
-        // One point may be past a method's limit, or the device's memory. The user's own is what the others are held
-        // to.
+        // A point may exceed a method's limit or the device's memory, and is then left out. The first point must run,
+        // since it has the user's own settings and the others are compared with it.
         if (index == 0) throw;
         refused.push_back({{"settings", settings}, {"reason", failure.what()}});
         workspace.warn(fmt::format("{} is left out: {}", settings, failure.what()));

@@ -1,4 +1,4 @@
-// Hands the library's reports to callers.
+// This function turns the library's reports into the values that callers get.
 #pragma once
 
 #include "lightproof/study.h"

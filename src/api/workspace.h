@@ -1,4 +1,4 @@
-// A scene on a device, with what every job needs of it.
+// A workspace holds a scene on a device, with what every job needs of it.
 #pragma once
 
 #include "api/messenger.h"
@@ -34,16 +34,16 @@ class Workspace {
   // Poses the scene at another moment.
   void set_time(double time_s);
 
-  // Warns of whatever in this scene direct lighting, or else a path, takes no account of.
+  // Warns of whatever in this scene is left out by direct lighting or, unless `is_direct`, by paths.
   void explain_what_is_left_out(bool is_direct);
-  // The structure is built on first use.
+  // Returns the opaque pass's acceleration structure, which is built on first use.
   Accelerator& opaque_pass();
   // Returns the scene's own exposure, or else meters its direct light and says so.
   double ev100();
   // Returns roughly the luminance of the direct light, whatever the scene's own exposure.
   double typical_luminance() { return 0.18 * std::exp2(metered_ev100()); }
 
-  // Tells the user once, and keeps the warning for a report.
+  // Gives each warning only once, and keeps it for a report.
   void warn(const std::string& message);
   const std::vector<std::string>& warnings() const { return warnings_; }
 

@@ -17,7 +17,7 @@ namespace lightproof::cli {
 
 enum ExitStatus : uint8_t { kDone = 0, kGateHeld = 1, kBadInput = 2, kFailed = 3 };
 
-// This is a thin front for CLI11, whose header would otherwise be compiled again for every command.
+// This class is a thin front for CLI11, whose header would otherwise be compiled again for every command.
 class Command {
  public:
   Command(CLI::App& program, const std::string& name, const std::string& summary, std::string command_line);

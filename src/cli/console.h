@@ -1,4 +1,4 @@
-// Prints the library's messages and progress, and the commands' results.
+// The console prints the library's messages and progress, and the commands' results.
 #pragma once
 
 #include <string>
@@ -11,10 +11,10 @@ namespace lightproof::cli {
 // Replaces control characters, so that a name from a file cannot drive the terminal.
 std::string printable(std::string_view text);
 
-// Prints each on standard output, as one printable line.
+// Prints each string on standard output, as one printable line.
 void print_lines(const std::vector<std::string>& lines);
 
-// These print on standard error.
+// These three functions print on standard error.
 void tell(std::string_view label, std::string_view message) noexcept;
 inline void tell(std::string_view message) { tell("", message); }
 inline void warn(std::string_view message) { tell("warning: ", message); }

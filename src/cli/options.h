@@ -1,4 +1,4 @@
-// The options that several commands share, and their way into the library's structs.
+// Several commands share these options, which are parsed here into the library's structs.
 #pragma once
 
 #include "command.h"
@@ -41,10 +41,10 @@ struct JudgingArguments {
   std::vector<std::string> rectangles, masks;
 };
 
-// Says which gates failed. Throws InputError if none did and one is undecided.
+// Says which gates failed. Throws InputError if none failed and one is undecided.
 ExitStatus report_gates(const Findings& findings);
 
-// Adds the flag that stands for the option at fault, if there is one.
+// Returns the error's message, with the flag that stands for the option at fault, if there is one.
 std::string explain(const InputError& error);
 
 }  // namespace lightproof::cli

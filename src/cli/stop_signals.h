@@ -1,9 +1,9 @@
-// Puts off Ctrl-C and SIGTERM until the work in hand is safe.
+// Ctrl-C and SIGTERM are put off until the work in hand is safe.
 #pragma once
 
 namespace lightproof::cli {
 
-// While one exists, either signal is only noted. A second one, a moment later, ends the program at once.
+// While an instance exists, either signal is only noted. A second signal, a moment later, ends the program at once.
 class StopSignals {
  public:
   StopSignals();
@@ -12,7 +12,7 @@ class StopSignals {
   ~StopSignals();
 
   static bool arrived();
-  // Ends the program as the signal would have, if one came. So a shell's loop stops too.
+  // If a signal came, ends the program as that signal would have, so that a shell's loop stops too.
   static void obey();
 };
 

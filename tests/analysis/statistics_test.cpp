@@ -6,7 +6,7 @@
 namespace lightproof::internal {
 namespace {
 
-// A flat grey image of luminance 2, times (1 + bias + noise). `shared_noise` is the same for all of its pixels.
+// Returns a flat grey image of luminance 2, times (1 + bias + noise). `shared_noise` is the same for all of its pixels.
 Image planted(Uniform& random, double bias, double noise, double shared_noise = 0, int side = 24) {
   Image image({side, side});
   const Planes<float> rgb = image.add_layer(layer::kBeauty);
@@ -118,7 +118,7 @@ TEST(Statistics, EachLobeAndColourKeepsItsOwnBiasAndNoise) {
   EXPECT_NEAR(result.lobes.at(1).share_of_light, 0.25, 1e-6);
 }
 
-// The top quarter is too dark.
+// Returns an image whose top quarter is too dark.
 Image partly_biased(Uniform& random, int side, double shared_noise) {
   Image image = planted(random, 0, 0.05, shared_noise, side);
   const Planes<float> rgb = image.add_layer(layer::kBeauty);

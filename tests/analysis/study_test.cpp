@@ -1,4 +1,4 @@
-// The ledger, the blame and the advice, on scenes whose answers are known.
+// These tests check the ledger, the blame and the advice on scenes whose answers are known.
 #include <gmock/gmock.h>
 
 #include "analysis/advice.h"
@@ -29,7 +29,7 @@ double unsigned_error_of(const Value& study, const char* cause) {
 
 Scene small_effect(const std::string& name) { return load_scene("scenes/effects/" + name + ".json", Int2{64, 36}); }
 
-// Lights high above a small floor, each of which gives it all but exactly `lux`.
+// Returns lights high above a small floor, each of which gives it almost exactly `lux`.
 std::string overhead(int count, double lux, const std::string& more = "") {
   return R"({"type": "point", "position": [0, 100, 0], "intensity": )" + text(1e4 * lux) + more +
          R"(, "array": {"count": )" + text(count) + R"(, "step": [1e-4, 0, 0]}})";

@@ -8,7 +8,7 @@ namespace {
 
 using testing::HasSubstr;
 
-// It picks one light evenly. Its setting scales the result, and so causes a known bias.
+// This estimator picks one light evenly. Its setting scales the result, and so causes a known bias.
 class OneLight final : public Estimator {
  public:
   explicit OneLight(double gain) : gain_(static_cast<float>(gain)) {}

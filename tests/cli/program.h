@@ -1,4 +1,4 @@
-// The program, run as a user runs it.
+// This fixture runs the program as a user runs it.
 #pragma once
 
 #include <gmock/gmock.h>

@@ -72,7 +72,7 @@ TEST(ChiSquare, SobolIsUniformOverScramblesAndAcrossPairs) {
 }
 
 TEST(ChiSquare, Triangle) {
-  // A point of the square is one of the triangle, or its image in the diagonal.
+  // The triangle and its reflection in the diagonal cover the square, so the square's test applies.
   Uniform random;
   EXPECT_TRUE(is_uniform([&](uint32_t) {
     const Float2 b = sample_triangle(random.pair());

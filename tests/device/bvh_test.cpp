@@ -1,4 +1,4 @@
-// The GPU's hierarchy and traversal, run on the CPU and held to Embree.
+// These tests run the GPU's hierarchy and traversal on the CPU, and compare them with Embree.
 #include <numeric>
 
 #include "device/bvh_builder.h"
@@ -65,7 +65,7 @@ TEST(Obstacles, StopTheRaysInTheirShaftThatEmbreeStops) {
   Obstacles<float>::Lists lists{};
   Obstacles<float> obstacles(lists);
   Uniform random;
-  // Corners and faces are where a bound would fail.
+  // The points favour corners and faces, since that is where a bound would fail.
   const auto within = [&](const Float3& centre, const Float3& half_size) {
     const auto side = [&] { return clamp(4 * random() - 2, -1.0f, 1.0f); };
     return centre + half_size * Float3(side(), side(), side());
@@ -75,7 +75,7 @@ TEST(Obstacles, StopTheRaysInTheirShaftThatEmbreeStops) {
   int disagreements = 0;
   for (int i = 0; i < 30'000; ++i) {
     const Float3 start = random.direction() * (4 * random());
-    // Along an axis, a shaft's faces stand still or part.
+    // Some shafts run along an axis, since their side faces then stay parallel or spread apart.
     const Float3 way = i % 4 == 0 ? Float3(i % 8 == 0 ? 1 : -1, 0, 0) : random.direction();
     const Shaft<float> shaft{start, half_size(), start + way * (4 * random()), half_size()};
     obstacles.find(tracer.bvh, tracer.scene, shaft, true);

@@ -1,4 +1,4 @@
-// The parsers that the project wrote, each behind one kind of call, for the property tests and for libFuzzer.
+// The project's own parsers share one kind of call here, so that the property tests and libFuzzer can run them all.
 #pragma once
 
 #include <map>
@@ -12,8 +12,8 @@
 namespace lightproof::internal {
 
 struct Parser {
-  Path sample;  // a good file
-  // It may throw InputError, and nothing else. It gives the scene, if the file holds one.
+  Path sample;  // The sample is a valid file.
+  // The reader may throw InputError, and nothing else. It returns the scene, if the file holds one.
   std::optional<Scene> (*read)(const Path& file);
 };
 

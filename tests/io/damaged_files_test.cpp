@@ -1,4 +1,4 @@
-// Seeded property tests: whatever is done to a file, it is refused with a message or gives a sound image.
+// These seeded property tests damage a file, which must then be refused with a message or give a sound image.
 #include <regex>
 
 #include "core/error.h"

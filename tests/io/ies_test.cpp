@@ -16,7 +16,7 @@ IesProfile table(const std::string& counts, const std::string& numbers) {
   return parse_ies("a.ies", "IESNA:LM-63-2002\nTILT=NONE\n1 -1 1 " + counts + " 2 0 0 0\n1 1 10\n" + numbers);
 }
 
-// Type C angles: from the light's axis, and round it from `up` towards the left.
+// Takes type C angles: `vertical` is from the light's axis, and `horizontal` goes round it from `up` towards the left.
 double candela(const IesProfile& profile, double vertical, double horizontal) {
   const double sine = std::sin(radians(vertical));
   const Double3 d(-sine * std::sin(radians(horizontal)), sine * std::cos(radians(horizontal)),
@@ -24,7 +24,7 @@ double candela(const IesProfile& profile, double vertical, double horizontal) {
   return profile.peak_candela * evaluate_profile(profile.table.data(), Float3(d));
 }
 
-// By brute force over the sphere, through the renderer's look-up.
+// Integrates over the sphere by brute force, through the renderer's look-up.
 double lumens(const IesProfile& profile) {
   constexpr int kCount = 832'040;
   double sum = 0;
@@ -93,7 +93,8 @@ LP_ON_EACH_DEVICE(IesLight);
 
 TEST_P(IesLight, ShinesInTrueCandelaOrAsScaledAndDimsWhenTilted) {
   const TemporaryFolder folder;
-  // 100 cd on the axis, falling evenly to 0 opposite it: 200 pi lumens. Tipped on its side it gives 80%.
+  // The lamp gives 100 cd on its axis and falls evenly to 0 opposite it, which makes 200 pi lumens. Tipped on its side,
+  // it gives 80%.
   const std::string numbers = "1 -1 1 2 1 1 2 0 0 0\n1 1 10\n0 180\n0\n100 0\n";
   folder.write("lamp.tlt", "1\n2\n0 90\n1 0.8\n");
   for (const std::string tilt : {"INCLUDE\n1\n2\n0 90\n1 0.8\n", "lamp.tlt\n"}) {

@@ -14,8 +14,8 @@ void expect_near(const Float3& a, const Float3& b, float tolerance = 1e-5f) {
   EXPECT_LE(max_component(abs(a - b)), tolerance) << text(Double3(a)) << " against " << text(Double3(b));
 }
 
-// glTF files around one square, 2 m wide, that faces +z. Its second UV set is (0.75, 0.25) throughout, and its
-// vertex colour (0.5, 1, 1). Accessors 4 and 5 are two times and two translations.
+// This fixture writes glTF files around one square, 2 m wide, that faces +z. The square's second UV set is (0.75, 0.25)
+// throughout, and its vertex colour is (0.5, 1, 1). Accessors 4 and 5 are two times and two translations.
 class Gltf : public testing::Test {
  protected:
   Scene load(const std::string& body, const std::string& primitive = "") {
@@ -45,7 +45,7 @@ class Gltf : public testing::Test {
                       Int2{2, 2});
   }
 
-  // The square, seen head-on in 2x2 pixels, with one nearest-filtered 2x2 texture.
+  // Renders the square head-on in 2x2 pixels, with one nearest-filtered 2x2 texture.
   Image view(const std::string& material, const std::vector<Rgb>& texels, const std::string& node = "") {
     folder.write_texture("t.exr", {2, 2}, texels);
     return direct(cpu(), load(R"("nodes": [{"camera": 0, "translation": [0, 0, 3]}, {"mesh": 0)" + node +

@@ -55,7 +55,7 @@ TEST_F(Unreal, ALevelComesInWithEachLightOnce) {
   EXPECT_NEAR(spot.intensity.x, 800 / (2 * kPiD * (1 - std::cos(44 * kPiD / 180))), 1e-3);
   EXPECT_FALSE(spot.casts_shadows);
 
-  // Turned to Unreal's +Y and tipped down; rolled, so that its up is what was its right, which is -X.
+  // The light is turned to Unreal's +Y and tipped down. It is also rolled, so that its up is its former right, -X.
   const Light& rect = pose.lights[2];
   expect_near(rect.direction, {0, -0.5f, std::sqrt(0.75f)});
   expect_near(rect.up, {-1, 0, 0});

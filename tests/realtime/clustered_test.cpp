@@ -1,4 +1,4 @@
-// Clustered shading, and the shadow maps that it shares with MegaLights.
+// These tests cover clustered shading, and the shadow maps that it shares with MegaLights.
 #include <gmock/gmock.h>
 
 #include "rigs.h"
@@ -31,7 +31,7 @@ TEST_P(Clustered, SharesAFrameWithMegaLights) {
 
 LP_ON_EACH_DEVICE(ShadowMapping);
 
-// A slab at half the height of the light covers x < 0, and so the floor where x < 0.
+// A slab at half the height of the light covers x < 0, and so shadows the floor where x < 0.
 FloorRig half_covered(const std::string& light) {
   return {.lights = light,
           .objects = R"({"shape": "plane", "material": "black", "position": [-10, 1, 0], "scale": 20})",

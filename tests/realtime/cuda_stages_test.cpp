@@ -1,4 +1,5 @@
-// CUDA against the CPU: whole images statistically, and each stage to rounding when both get the same input.
+// These tests compare CUDA with the CPU. Whole images must agree statistically, and each stage must agree to rounding
+// when both get the same input.
 #include <any>
 
 #include "realtime/gbuffer.h"
@@ -44,7 +45,7 @@ void expect_alike(const char* stage, const T* on_gpu, const T* on_cpu, size_t co
   EXPECT_LE(unlike, tipped_share * static_cast<double>(count)) << stage;
 }
 
-// A frame on the GPU, copied to the host.
+// This class copies a frame from the GPU to the host.
 class HostFrame {
  public:
   HostFrame(const FrameView& source, const FrameView& cpu_scene) : view(source) {

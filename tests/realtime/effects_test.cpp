@@ -1,4 +1,4 @@
-// MegaLights' known effects and their remedies, from scenes/effects/index.json.
+// These tests check MegaLights' known effects and their remedies, which scenes/effects/index.json lists.
 #include "io/json_value.h"
 #include "rigs.h"
 
@@ -49,8 +49,7 @@ TEST_P(Effects, LowerExposureLosesMoreDistantHighlights) {
 
 TEST_P(Effects, SunkLightIsAlsoNoisyAndHiddenLightsAlsoCostRays) {
   const auto figure = [](const char* name, const char* which) {
-    return measure(device(), effect_scene(name),
-                   {"DownsampleMode=0", "Temporal=0", "Spatial=0"}, which);
+    return measure(device(), effect_scene(name), {"DownsampleMode=0", "Temporal=0", "Spatial=0"}, which);
   };
   EXPECT_GT(figure("sunk", "noise"), 3 * figure("lifted", "noise"));
   EXPECT_GT(figure("behind-wall", "rays"), 1.1 * figure("behind-wall-channels", "rays"));

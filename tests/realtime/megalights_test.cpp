@@ -15,7 +15,7 @@ using testing::HasSubstr;
 
 LP_ON_EACH_DEVICE(MegaLightsOn);
 
-// Lights so far above the floor that they are alike for every pixel.
+// The lights are so far above the floor that they are alike for every pixel.
 FloorRig equal_lights(int count) {
   return {
       R"({"type": "point", "position": [0, 100, 0], "intensity": 10000, "array": {"step": [0.001, 0, 0], "count": )" +

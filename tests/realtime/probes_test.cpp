@@ -96,7 +96,7 @@ TEST_P(Probes, SettleSoonerWithTheFastResponse) {
   const Scene scene = load_scene("scenes/methods/two-rooms.json", Int2{32, 19});
   const MethodRig rig{"probes", "ue5.8", {"Spacing=150"}, {.frames = 1}};
 
-  // Of the way that the far room's light has to go, four seconds after the wall has gone.
+  // The far room's light is measured four seconds after the wall has gone, as a share of its settled value.
   const auto far_room = [&](const char* setting, int frames) {
     MethodRig later = rig.with({setting});
     later.schedule = {.frames = frames, .end_time_s = 5};

@@ -5,7 +5,7 @@ namespace {
 
 LP_ON_EACH_DEVICE(Restir);
 
-// Pillars, and lights of short range: neighbours often cannot have each other's lights.
+// The scene has pillars and lights of short range, so that neighbours often cannot use each other's lights.
 Scene pillars() {
   return parse_scene("test.json",
                      R"({"size": [64, 40], "ev100": 0, "camera": {"position": [0, 5, 5], "look_at": [0, 0, 0]},
@@ -115,10 +115,10 @@ TEST_P(Restir, IndirectMethodsSumTheFurnacesSeries) {
   EXPECT_NEAR(mean({"restir-gi", "unbiased", {"ReSTIRGI.Bounces=2", "ReSTIRGI.Neighbours=3", "ReSTIRGI.History=8"}}),
               0.375, 0.01);
   EXPECT_NEAR(mean({"probes", "unbiased"}), 0.5, 0.01);
-  // Eight probes, all inside the room, that get each bounce from one another.
+  // Eight probes lie inside the room, and get each bounce from one another.
   const MethodRig inside{"probes", "ue5.8", {"Probes.Extent=40", "Probes.Voxels=0", "WarmUp=128"}, {1, 1}};
   EXPECT_NEAR(mean(inside), 0.5, 0.01);
-  // With voxels. Probes outside the room darken its edges, which the median leaves out.
+  // This case uses voxels. Probes outside the room darken its edges, which the median leaves out.
   const Image image =
       MethodRig{"probes", "ue5.8", {"Spacing=25", "VoxelSize=5", "LightOneAnother=0", "WarmUp=4"}, {1, 1}}
           .run(device(), scene)

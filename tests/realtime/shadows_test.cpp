@@ -1,4 +1,4 @@
-// Shadows as a game gets them, motion, and the views into a frame.
+// These tests cover shadows as a game gets them, motion, and the views into a frame.
 #include <gmock/gmock.h>
 
 #include "realtime/megalights_stages.h"
@@ -12,7 +12,7 @@ using testing::HasSubstr;
 
 LP_ON_EACH_DEVICE(GameShadows);
 
-// A box on a floor under a low sun, all scaled by `scale`, which is also how far away it looks.
+// Returns a box on a floor under a low sun. `scale` multiplies all sizes, and the camera's distance with them.
 Scene sunlit_box(const std::string& box_keys, double scale = 1) {
   return parse_scene(
       "test.json", R"({"size": [128, 96], "ev100": 0, "camera": {"look_at": [0, 0, 0], "position": )" +
@@ -22,7 +22,7 @@ Scene sunlit_box(const std::string& box_keys, double scale = 1) {
                        R"(}], "lights": [{"type": "directional", "direction": [0.2, -1, 1], "intensity": 1}]})");
 }
 
-// The share of the truly shadowed pixels that MegaLights leaves dark.
+// Returns the share of the truly shadowed pixels that MegaLights leaves dark.
 double shadow_kept(const Device& device, const Scene& scene, const std::vector<std::string>& changes) {
   const Image truth = direct(device, scene).image;
   const Image image = megalights_rig("ue5.8", changes, 1, 1).run(device, scene).image;
@@ -173,7 +173,7 @@ TEST_P(GameShadows, ProbeGivesEachLightsFateBesideItsTruth) {
 }
 
 TEST(Settings, EveryOneChangesTheImageOrTheWork) {
-  // Each starts from one scene and state in which all of the stages have something to do.
+  // Each setting is changed from one scene and state, in which all of the stages have something to do.
   const Scene scene = parse_scene("scenes/test.json", R"({"size": [64, 48], "ev100": 1,
     "camera": {"look_at": [0, 0, 0], "keyframes": [{"time": 0, "position": [0, 3, 4]}, {"time": 1, "position": [9, 3, 4]}]},
     "materials": {"leaf": {"opacity_texture": "textures/paving-color.png", "alpha_cutoff": 0.38}},

@@ -1,4 +1,4 @@
-// Fog and translucency: the reference against closed forms, and the methods against the reference.
+// These tests of fog and translucency compare the reference with closed forms, and the methods with the reference.
 #include "rigs.h"
 
 namespace lightproof::internal {
@@ -6,7 +6,7 @@ namespace {
 
 LP_ON_EACH_DEVICE(Volumes);
 
-// Rays along -z, from the plane z = 0, with pixel i at x = i + 0.5 - 4.
+// The camera's rays run along -z from the plane z = 0, with pixel i at x = i + 0.5 - 4.
 Scene in_fog(const std::string& fog, const std::string& lights, const std::string& rest = "") {
   return parse_scene(
       "test.json",
@@ -27,7 +27,7 @@ double henyey_greenstein(double g, double cosine) {
 }
 
 TEST_P(Volumes, ReferenceMatchesClosedForms) {
-  // So thin that nothing is dimmed: the integral of 1 / (h^2 + t^2).
+  // The fog is so thin that nothing is dimmed, which leaves the integral of 1 / (h^2 + t^2).
   const std::string bulb = R"({"type": "point", "position": [0, 0, -3], "intensity": 1e6})";
   expect_pixels(direct(device(), in_fog(R"({"density": 1e-6, "distance": 10})", bulb), {256}).image, 2e-3,
                 [](double x) { return (std::atan(7 / abs(x)) + std::atan(3 / abs(x))) / (4 * kPiD * abs(x)); });
@@ -59,7 +59,7 @@ TEST_P(Volumes, ReferenceMatchesQuadratureInThickFogWithAShadow) {
 }
 
 TEST_P(Volumes, FogDimsOnlyWhatIsWithinIt) {
-  // It is black, and ends halfway from the camera to a wall. So it covers a third of the way from the light.
+  // The fog is black and ends halfway from the camera to a wall, so it covers a third of the way from the light.
   const Scene scene = in_fog(R"({"density": 0.3, "albedo": [0, 0, 0], "distance": 2})",
                              R"({"type": "point", "position": [0, 0, -1], "intensity": 10})",
                              R"(, "materials": {"m": {"specular": 0}},

@@ -1,4 +1,4 @@
-// `--direct` against closed forms, all worked in doubles with no code of the renderer's.
+// These tests compare `--direct` with closed forms, all worked in doubles with no code of the renderer's.
 #include <tbb/task_arena.h>
 
 #include "support.h"
@@ -11,7 +11,7 @@ LP_ON_EACH_DEVICE(Direct);
 constexpr double kExact = 2e-5;
 const Budget kManySamples{.samples_per_pixel = 2048};
 const Double3 kLamp(0.3, 2, -0.2);
-// A plate over x < 0.1, at half the lamp's height.
+// This plate covers x < 0.1, at half the lamp's height.
 constexpr const char* kPlate = R"({"shape": "plane", "material": "black", "position": [-9.9, 1, 0], "scale": 20})";
 
 double from_point(const Double3& light, double candela, const Double3& p) {
@@ -19,7 +19,7 @@ double from_point(const Double3& light, double candela, const Double3& p) {
 }
 double past_plate(const Double3& p) { return (p.x + kLamp.x) / 2 > 0.1 ? 1 : 0; }
 
-// Lambert's formula for a polygon of unit radiance, clipped to above the floor.
+// Evaluates Lambert's formula for a polygon of unit radiance, clipped to above the floor.
 double from_polygon(const std::vector<Double3>& corners, const Double3& p) {
   std::vector<Double3> seen;
   for (size_t i = 0; i < corners.size(); ++i) {
@@ -260,7 +260,7 @@ TEST_P(Direct, SubsurfaceSendsItsShareThrough) {
 }
 
 TEST_P(Direct, NoAcneOrLeaksAtAnyScaleOrDistance) {
-  // A tilted floor under a closed box. One lamp shines on both, and a far brighter one is shut inside the box.
+  // A tilted floor lies under a closed box. One lamp shines on both, and a far brighter one is shut inside the box.
   const auto render = [](double scale, const Double3& origin) {
     const auto at = [&](const Double3& p) { return text(origin + p * scale); };
     const std::string tilt = R"(, "rotation": [7, 20, 3], "position": )";

@@ -8,7 +8,7 @@
 namespace lightproof::internal {
 namespace {
 
-// Two samples, with the same random numbers either way. A GPU cannot do without shafts.
+// Renders two samples, with the same random numbers with or without shafts. A GPU cannot do without shafts.
 Render sum_of_lights(const Device& device, const Scene& scene, bool with_shafts) {
   const DeviceScene on_device(device, scene, 0.4);
   const Accelerator opaque_pass = opaque_pass_accelerator(on_device);

@@ -157,7 +157,7 @@ TEST_P(Paths, BudgetsAreKept) {
   EXPECT_TRUE(paths(device(), scene, {.budget = {.target_error = 1e-5, .time_s = 0.05}}).missed_target);
 }
 
-// The share of pixels, and of whole images, whose stated 95% interval holds the truth.
+// Returns the shares of pixels, and of whole images, whose stated 95% interval holds the truth.
 std::pair<double, double> coverage(int seeds, const std::function<Render(uint64_t)>& render,
                                    const std::function<double(size_t)>& truth) {
   double pixels = 0;

@@ -51,7 +51,7 @@ Render render_either(const Device& device, const Scene& scene, bool is_direct, c
 LP_ON_EACH_DEVICE(LongRenders);
 
 TEST_P(LongRenders, ResumeToTheSameBitsFromAnyLaunch) {
-  // Large enough that a batch takes several launches on the CPU.
+  // The image is large enough that a batch takes several launches on the CPU.
   const Scene scene = load_scene("tests/io/samples/scene.json", Int2{250, 140});
   for (const bool is_direct : {true, false}) {
     for (const Budget& budget : {Budget{.samples_per_pixel = 3}, Budget{.target_error = 0.08}}) {

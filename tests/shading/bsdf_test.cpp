@@ -7,7 +7,7 @@ namespace {
 
 Float3 at_cosine(float cosine) { return {safe_sqrt(1 - square(cosine)), 0, cosine}; }
 
-// Each is as bright as its kind can be.
+// Each material is as bright as its kind can be.
 Surface<float> material(const std::string& kind, float roughness) {
   Surface<float> s{
       .diffuse = Rgb(1), .f0 = Rgb(0.08f), .f90 = 1, .alpha = square(roughness), .layers = {.coat_normal = {0, 0, 1}}};
@@ -34,7 +34,7 @@ INSTANTIATE_TEST_SUITE_P(, EveryBsdf,
                                          "solid_glass", "inside_glass", "cloudy_glass"),
                          [](const auto& info) { return info.param; });
 
-// The share of the light from `surface.view` that is scattered. Refraction concentrates radiance by eta^2.
+// Returns the share of the light from `surface.view` that is scattered. Refraction concentrates radiance by eta^2.
 double albedo(const Surface<float>& surface) {
   constexpr int kCount = 6765;
   const Bsdf<float> bsdf(surface);
@@ -57,7 +57,7 @@ TEST_P(EveryBsdf, MakesNoEnergy) {
     for (const float cosine : {0.02f, 0.1f, 0.3f, 0.6f, 1.0f}) {
       Surface<float> surface = material(GetParam(), roughness);
       surface.view = at_cosine(cosine);
-      // The margin is the quadrature's, which picks among as many as three lobes.
+      // The margin allows for the quadrature, which picks among as many as three lobes.
       EXPECT_LE(albedo(surface), 1.003) << "roughness " << roughness << ", cosine " << cosine;
     }
   }
@@ -79,7 +79,7 @@ TEST_P(EveryBsdf, IsReciprocal) {
     there.view = sample_cosine_hemisphere(random.pair());
     const Float3 light = random.direction();
     if (abs(light.z) < 0.02f || there.view.z < 0.02f) continue;
-    // Seen from the light, whose side is then the front.
+    // The reverse path sees the surface from the light, whose side is then the front.
     const Float3 flip(1, 1, light.z < 0 ? -1 : 1);
     Surface<float> back = there;
     back.view = light * flip;
