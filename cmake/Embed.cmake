@@ -1,4 +1,4 @@
-# Makes a file's bytes part of a target, as `std::string_view lightproof::embedded::NAME()`.
+# Makes a file's bytes part of a target, as `std::string_view lightproof::internal::embedded::NAME()`.
 if(CMAKE_SCRIPT_MODE_FILE)
   file(READ ${input} hex HEX)
   string(REGEX REPLACE ".." "\\\\x\\0" bytes "${hex}")
@@ -13,6 +13,6 @@ function(lightproof_embed target name input)
   add_custom_command(
     OUTPUT ${output}
     COMMAND ${CMAKE_COMMAND} -Dname=${name} -Dinput=${input} -Doutput=${output} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
-    DEPENDS ${input})
+    DEPENDS ${input} ${CMAKE_CURRENT_FUNCTION_LIST_FILE})
   target_sources(${target} PRIVATE ${output})
 endfunction()

@@ -20,7 +20,7 @@ struct Message {
 // Any callback may be left empty. Each is called on the thread that started the work.
 struct Context {
   DeviceChoice device = DeviceChoice::kAuto;
-  // This limits all of the process's parallel work while a call lasts. Zero uses every core.
+  // This limits all of the process's parallel work while a call, or a Simulator, lasts. Zero uses every core.
   int threads = 0;
   std::function<void(const Message& message)> on_message;
   std::function<void(std::string_view task, double share_done)> on_progress;

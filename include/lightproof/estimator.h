@@ -35,7 +35,8 @@ class Frame {
 
   // Returns the radiance that each choice would give without a shadow.
   virtual std::vector<std::array<float, 3>> shade(std::span<const LightChoice> choices) = 0;
-  // Traces a counted shadow ray to each choice, and returns 1 where it gets through and 0 elsewhere.
+  // Traces a counted shadow ray to each choice, and returns 1 where it gets through and 0 elsewhere. A choice that
+  // would give no light takes no ray, and gets 0.
   virtual std::vector<float> trace(std::span<const LightChoice> choices) = 0;
   // Adds each choice's unshadowed radiance, times its weight, to the frame, which starts black.
   virtual void add(std::span<const LightChoice> choices, std::span<const float> weights) = 0;
@@ -65,7 +66,8 @@ struct MethodDescription {
   std::function<std::unique_ptr<Estimator>(const std::map<std::string, double>& settings)> make;
 };
 
-// Call this while no job is running. Throws InputError if the method's name, or a setting's, is taken.
+// Call this while no job is running. Throws InputError if the name is taken. Outside the estimator, a setting is called
+// METHOD.NAME, which may be shortened to NAME wherever that is unambiguous.
 void register_method(const MethodDescription& method);
 
 }  // namespace lightproof

@@ -19,7 +19,7 @@ std::vector<SettingSummary> list_settings();
 
 // Settings apply in this order: the preset, the quality level, the console files, `settings`, and the method's own.
 struct RealtimeOptions {
-  // Settings of the method's own may follow its name, as in "restir:Neighbours=3,History=4".
+  // Settings of the method's own may follow its name, as in "restir:ReSTIR.Neighbours=3,ReSTIR.History=4".
   std::string method = "megalights";
   std::string preset = "ue5.8";
   std::string quality;  // If it is empty, the console files decide.

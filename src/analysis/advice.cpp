@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/scope/defer.hpp>
 #include <numeric>
 
 namespace lightproof::internal {
@@ -153,6 +154,8 @@ Advice try_out(const Proposal& proposal, const Experiment& experiment, const Ima
   if (proposal.lights.empty()) {
     advice.after = run_trial(experiment, truth, proposal.assignments, kAdviceRuns, progress);
   } else {
+    // A trial that is refused must not leave its edit to the next one.
+    const boost::scope::defer_guard restore([&] { edit_lights({}); });
     edit_lights([&](std::vector<Light>& posed) {
       for (const int i : proposal.lights) proposal.edit(lights[i], posed[i]);
     });
@@ -161,7 +164,6 @@ Advice try_out(const Proposal& proposal, const Experiment& experiment, const Ima
     const double light = mean_reflected_luminance(edited);
     if (light > 0) advice.after = run_trial(experiment, edited, {}, kAdviceRuns, progress);
     advice.truth_change = light / mean_reflected_luminance(truth) - 1;
-    edit_lights({});
   }
   weigh_advice(before, advice);
   return advice;

@@ -91,7 +91,7 @@ bool Checkpoints::should_stop(const StateTransfer& state) {
   // The default interval keeps saving to a fiftieth of the render's time.
   if (stops || since_saving_.seconds() >= rules_.interval_s.value_or(max(2.0, 50 * saving_s_))) save(state);
   if (stops && !rules_.wants_image_when_stopped) throw Cancelled();
-  if (stops) messenger_->tell("Stopping, once every pixel has a sample");
+  if (stops) messenger_->tell("The render ends once every pixel has a sample");
   return stops;
 }
 

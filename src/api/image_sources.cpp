@@ -25,6 +25,7 @@ Image ImageSources::read(const Path& name, const std::string& layer) const {
   const lightproof::Image& whole = in_memory_.at(name);
   Image image = layer.empty() ? Image(whole.data().size()) : lightproof::Image(whole.size(), whole.rgb(layer)).data();
   if (!layer.empty()) return image;
+  if (!whole.data().has_layer(layer::kBeauty)) throw InputError(name.string() + ": has no channels R, G and B");
   image.header = whole.header();
   for (const auto& [channel, values] : whole.data().channels()) {
     if (is_judged(channel)) image.set_channel(channel, values);

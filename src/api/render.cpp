@@ -69,7 +69,6 @@ RenderResult render_frames(const lightproof::Scene& scene, const RenderOptions& 
   std::optional<double> ev100 = reference.direct ? workspace.ev100() : workspace.scene().ev100;
   Render render;
   for (int frame = 0; frame < schedule.frames && !render.was_stopped; ++frame) {
-    if (frame > 0) messenger.heed_cancelling();
     const Path& output = images[frame];
     workspace.set_time(schedule.time_of(frame));
     // Where nothing has moved, the last frame's image serves again. A resumed frame has samples of its own, so it
@@ -89,6 +88,7 @@ RenderResult render_frames(const lightproof::Scene& scene, const RenderOptions& 
     write_image(output, render.image, ev100.value_or(0));
     messenger.wrote(output.string());
     if (!render.was_stopped) discard_checkpoint(output);
+    if (frame + 1 < schedule.frames && messenger.is_cancelled()) render.was_stopped = true;
   }
   warn_of_later_frames(options.output, schedule.frames, messenger);
   return to_result(std::move(render));

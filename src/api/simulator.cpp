@@ -35,6 +35,7 @@ Simulator::~Simulator() = default;
 
 Image Simulator::next_frame(bool with_debug_views) {
   State& state = *state_;
+  state.workspace.messenger().heed_cancelling();
   state.loop.render(
       {.run = state.run, .frame = state.frame, .time_s = state.job.experiment().schedule.time_of(state.frame)});
   const internal::Image& frame = state.loop.read(true);

@@ -37,7 +37,8 @@ StoredTruth::StoredTruth(Workspace& workspace, const OutputFolder* folder, const
   if (folder != nullptr && mean_reflected_luminance(render_.image) <= 0)
     std::filesystem::remove(checkpoint_beside(file));
   check_is_lit(render_.image, light);
-  Image others = split_off_other_channels(render_.image);
+  // A truth that is not stored goes back to the caller whole.
+  Image others = folder != nullptr ? split_off_other_channels(render_.image) : Image();
   if (is_reused && render_.image.header["ev100"] == ev100) return;
   render_.image.header["ev100"] = ev100;
   render_.image.header["recipe"] = recipe_;

@@ -84,6 +84,8 @@ SweepPlan make_plan(const SweepOptions& options, const ChosenMethod& method) {
   }
   for (const std::string& text : options.budget) plan.budget.push_back(parse_limit(text));
   if (options.runs < 2) throw InputError("a sweep takes 2 or more runs, to tell bias from noise", "runs");
+  if (options.shard && !method.info->is_built_in)
+    throw InputError("a program's own method cannot be swept in shards", "shard");
   if (options.shard && options.folder.empty())
     throw InputError("a shard needs a folder to store its points in", "shard");
   if (options.shard && options.shard->count > 1 && plan.grid_size() > plan.most_points)
@@ -149,7 +151,6 @@ Findings sweep_settings(const lightproof::Scene& scene, const SweepOptions& opti
 
   // Nothing tells when a program's own method has changed, so its points are never reused.
   const bool keeps_points = folder && method.info->is_built_in;
-  if (options.shard && !keeps_points) throw InputError("a program's own method cannot be swept in shards", "shard");
   const Schedule& schedule = experiment.schedule;
   StoredPoints measured(keeps_points ? options.folder / "sweep-work" : Path(),
                         fmt::format("{} {} {} {} {} {} {} {} {} {}", stored.recipe(), workspace.scene().source_hash,

@@ -42,7 +42,9 @@ void Command::examples(const std::string& text) const { app_->footer("Examples:\
 
 template <class Text>
 void Command::required(const std::string& name, Text& target, const std::string& help) const {
-  add_text(*app_, name, target, help)->required()->type_name("PATH");
+  add_text(*app_, name, target, help)->required()->type_name("PATH")->check([](const std::string& path) {
+    return std::string(path.empty() ? "a path cannot be empty" : "");
+  });
 }
 
 template <class Text>

@@ -82,7 +82,7 @@ int main(int argc, char** argv) {
   try {
     status = run(argc, argv);
   } catch (const lightproof::Cancelled&) {
-    tell("Stopped.");
+    tell("Stopped. The same command takes up any work that was saved.");
   } catch (const lightproof::InputError& error) {
     tell("error: ", explain(error));
     status = kBadInput;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "console.h"
 #include "stop_signals.h"
@@ -40,7 +41,12 @@ Context DeviceArguments::context() const {
   Context context = console_context();
   if (device != "auto") context.device = device == "cpu" ? DeviceChoice::kCpu : DeviceChoice::kCuda;
   context.threads = threads;
-  context.should_cancel = StopSignals::arrived;
+  context.should_cancel = [] {
+    static bool has_told = false;
+    const bool stops = StopSignals::arrived();
+    if (stops && !std::exchange(has_told, true)) tell("Stopping. Another signal ends it at once.");
+    return stops;
+  };
   context.command_line = command_line;
   return context;
 }

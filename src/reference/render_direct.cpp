@@ -148,9 +148,10 @@ class DirectRender {
 // Returns Render::by_light for the opaque surfaces as seen through the media. The totals take a few samples of their
 // own, so that the render's checkpoints need not hold them.
 std::vector<std::vector<double>> tally_surfaces(const DeviceScene& scene, const World& world,
-                                                const float* transmittance, uint64_t seed, double typical_luminance) {
+                                                const float* transmittance, uint64_t seed, double typical_luminance,
+                                                const Progress& progress) {
   Tally tally(scene.device(), scene.view().light_count, typical_luminance);
-  Sampling sampling(scene, scene.scene().size, {.seed = seed}, ignore_progress);
+  Sampling sampling(scene, scene.scene().size, {.seed = seed}, progress);
   Part& part = sampling.add_part(world, [&](const BatchJob& batch, int count) {
     LightSumJob job{batch, true, 1, nullptr, transmittance};
     job.by_light = tally.view();
@@ -175,9 +176,6 @@ Render render_with_media(const DeviceScene& scene, const Accelerator& opaque_pas
   const Tiling tiling(scene.scene().size);
   const Buffer<float> throughput = device.allocate<float>(tiling.padded_count());
   device.launch(tiling.padded_count(), MeasureTransmittance{{{storage.world(), {tiling}}, media, throughput.data()}});
-  std::vector<std::vector<double>> by_light;
-  if (settings.typical_luminance)
-    by_light = tally_surfaces(scene, storage.world(), throughput.data(), settings.seed, *settings.typical_luminance);
 
   Sampling sampling(scene, tiling.size, settings, progress);
   sampling.name_task("Fog and translucency");
@@ -190,7 +188,9 @@ Render render_with_media(const DeviceScene& scene, const Accelerator& opaque_pas
   in_front.stream = Stream::kPaths;
   sampling.run([&] { sampling.plan_and_sample(); });
   Render render = sampling.finish();
-  render.by_light = std::move(by_light);
+  if (settings.typical_luminance && !render.was_stopped)
+    render.by_light =
+        tally_surfaces(scene, storage.world(), throughput.data(), settings.seed, *settings.typical_luminance, progress);
   return render;
 }
 

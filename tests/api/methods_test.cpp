@@ -123,7 +123,7 @@ TEST_P(EveryMethod, AProgramsOwnGetsALedgerCostsAndAdvice) {
   EXPECT_NEAR(share_of(report, "Gain").value, -0.5, 0.02);
   EXPECT_NEAR(share_of(report, "estimator").value, 0, 0.03);
   EXPECT_EQ(report["rays"].number(), 1);
-  EXPECT_EQ(report["advice"][0]["set"][0].text(), "Gain=1");
+  EXPECT_EQ(report["advice"][0]["set"][0].text(), "one-light.Gain=1");
 }
 
 TEST(OwnMethods, MistakesAreInputErrors) {

@@ -44,6 +44,7 @@ TEST_F(Cli, BadInputExitsWithTwoAndWritesNothing) {
   folder.write("bad.json", R"({"lihgts": []})");
   for (const auto& [arguments, message] : {std::pair{"render bad.json -o x.exr", "Did you mean \"lights\""},
                                            {"study bad.json -o x.exr", "bad.json:1:"},
+                                           {"render a.json -o ''", "empty"},
                                            {"render a.json -o x.exr --size 0x4", "(see --size)"},
                                            {"render a.json -o x.jpg", ".exr or .png"},
                                            {"render a.json -o gone/x.exr", "there is no folder"},
