@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-# A layer may use those that it lists, and whatever they may use. Each is listed after all of those, so none is in a cycle.
+# A layer may use those that it lists, and whatever they may use. It comes after them all, so there can be no cycle.
 LAYERS: dict[str, list[str]] = {
     "lightproof": [],
     "platform/compiler.h": [],

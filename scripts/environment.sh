@@ -14,3 +14,12 @@ make_environment() {
   done
   return 1
 }
+
+# Brings .env-python up to date with what the Python tests need.
+make_python_environment() {
+  if ! cmp -s tests/python/requirements.txt .env-python/made-from.txt; then
+    python3 -m venv --clear .env-python
+    .env-python/bin/pip install --quiet --no-compile --disable-pip-version-check -r tests/python/requirements.txt
+    cp tests/python/requirements.txt .env-python/made-from.txt
+  fi
+}

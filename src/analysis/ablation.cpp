@@ -46,7 +46,10 @@ void Ablation::visit_steps(const AblationVisitor& visit) {
   const auto by_light = [](std::optional<LightTally>& tally) {
     return tally ? tally->end_frame() : std::vector<double>();
   };
-  if (replay_ != nullptr) return replay_->visit_steps(causes(), by_light(tally_), visit);
+  if (replay_ != nullptr) {
+    replay_->visit_steps(causes(), by_light(tally_), visit);
+    return;
+  }
   const auto visit_frame = [&](int cause, const RealtimeMethod& method, std::optional<LightTally>& tally) {
     device_.launch(gbuffer_.tiling.padded_count(), WriteLuminance{gbuffer_, method.lighting(), plane_.data()});
     visit({cause, plane_.read(), by_light(tally)});

@@ -73,7 +73,10 @@ size_t copy_background(const Image& reference, std::span<const uint32_t> backgro
 
 void estimate_emission(const Image& reference, const Signal& reflected, std::span<const uint32_t> background,
                        Image& test) {
-  if (!reference.has_layer(layer::kEmission)) return drop_emission(test);
+  if (!reference.has_layer(layer::kEmission)) {
+    drop_emission(test);
+    return;
+  }
   const bool has_its_own = test.has_layer(layer::kEmission);
   if (!has_its_own && background.empty() && mean_emission(reference) == 0) return;
   const Planes<float> emission = test.add_layer(layer::kEmission);

@@ -13,8 +13,8 @@ void Messenger::heed_cancelling() const {
 }
 
 Progress Messenger::progress() const {
-  return [this, report = progress_without_cancelling()](std::string_view task, double done) {
-    report(task, done);
+  return [this](std::string_view task, double done) {
+    if (context_.on_progress) context_.on_progress(task, done);
     heed_cancelling();
   };
 }

@@ -18,8 +18,10 @@ void write_debug_picture(const Path& output, const DebugView& view, const Image&
     write_file(path, encode_display_image(picture, "png"));
     workspace.messenger().wrote(path.string() + legend);
   };
-  if (view.kind == DebugView::Kind::kLight)
-    return write(to_display(image.size(), image.layer(view.layer()), workspace.ev100()), "");
+  if (view.kind == DebugView::Kind::kLight) {
+    write(to_display(image.size(), image.layer(view.layer()), workspace.ev100()), "");
+    return;
+  }
   const std::span<const float> values = image.channel(view.layer() + ".Y");
   ColorScale scale =
       view.kind == DebugView::Kind::kSignedAmount ? ColorScale::diverging(values) : ColorScale::sequential(values);

@@ -91,7 +91,7 @@ void Command::number(const std::string& name, Target& target, const std::string&
       throw InputError(fmt::format("{} must be a {}number{}, not \"{}\"", name, kWhole ? "whole " : "",
                                    std::is_unsigned_v<Number> ? " from 0" : "", text));
     }
-    target = *value;
+    target = Number{value.value_or(0)};
   };
   CLI::Option* option = app_->add_option_function<std::string>(name, accept, help)->type_name(kWhole ? "N" : "X");
   // The last value wins, so that a script's defaults can be overridden.

@@ -64,7 +64,7 @@ def test_sweep_points(cluster, tmp_path):
 
 
 def test_a_task_that_fails_says_why(tmp_path):
-    assert "--spp must be" in expect_status(farm(None, tmp_path, "render", "-o", "a.exr", "--spp", 0), 2)
+    assert "(see --spp)" in expect_status(farm(None, tmp_path, "render", "-o", "a.exr", "--spp", 0), 2)
 
 
 def test_an_install_works_by_itself_and_can_be_linked(tmp_path):

@@ -111,6 +111,32 @@ void note_facts(const ImageReader& reader, const ImageColor& color, Image& image
   if (!color.unknown_space().empty()) image.header[file_fact::kUnknownSpace] = color.unknown_space();
 }
 
+// `sources` gives the file's channel for each of the image's.
+void read_pixels(const ImageReader& reader, const std::map<std::string, int>& sources, const ImageColor& color,
+                 Image& image) {
+  const OIIO::ImageSpec& spec = reader.spec();
+  // Exif's orientations 2 to 4 are mirrored, turned by half, and upside down. The later ones swap rows and columns.
+  const int orientation = spec.get_int_attribute("Orientation", 1);
+  if (orientation > 4) reader.fail("it is stored on its side; save it upright");
+  const bool is_mirrored = orientation == 2 || orientation == 3;
+  const int shift = spec.x - spec.full_x;
+  reader.read_strips([&](int first_row, int row_count, const float* values) {
+    parallel_for(row_count, [&](size_t row) {
+      const int y = first_row + static_cast<int>(row) + spec.y - spec.full_y;
+      if (y < 0 || y >= spec.full_height) return;
+      for (const auto& [name, channel] : sources) {
+        const std::span<float> out = image.add_channel(name).subspan(
+            static_cast<size_t>(orientation >= 3 ? spec.full_height - 1 - y : y) * spec.full_width);
+        for (int column = max(-shift, 0); column < min(spec.width, spec.full_width - shift); ++column) {
+          const float value = values[(row * spec.width + column) * spec.nchannels + channel];
+          out[is_mirrored ? spec.full_width - 1 - column - shift : column + shift] =
+              color.is_srgb() ? srgb_to_linear(value) : value;
+        }
+      }
+    });
+  });
+}
+
 }  // namespace
 
 std::map<std::string, std::string> read_header(const Path& path) {
@@ -150,26 +176,7 @@ Image read_image(const Path& path, const std::string& layer_name,
   const auto names = std::views::keys(sources);
   image.add_channels({names.begin(), names.end()});
 
-  // Exif's orientations 2 to 4 are mirrored, turned by half, and upside down. The later ones swap rows and columns.
-  const int orientation = spec.get_int_attribute("Orientation", 1);
-  if (orientation > 4) reader.fail("it is stored on its side; save it upright");
-  const bool is_mirrored = orientation == 2 || orientation == 3;
-  const int shift = spec.x - spec.full_x;
-  reader.read_strips([&](int first_row, int row_count, const float* values) {
-    parallel_for(row_count, [&](size_t row) {
-      const int y = first_row + static_cast<int>(row) + spec.y - spec.full_y;
-      if (y < 0 || y >= spec.full_height) return;
-      for (const auto& [name, channel] : sources) {
-        const std::span<float> out = image.add_channel(name).subspan(
-            static_cast<size_t>(orientation >= 3 ? spec.full_height - 1 - y : y) * spec.full_width);
-        for (int column = max(-shift, 0); column < min(spec.width, spec.full_width - shift); ++column) {
-          const float value = values[(row * spec.width + column) * spec.nchannels + channel];
-          out[is_mirrored ? spec.full_width - 1 - column - shift : column + shift] =
-              color.is_srgb() ? srgb_to_linear(value) : value;
-        }
-      }
-    });
-  });
+  read_pixels(reader, sources, color, image);
   color.convert(image);
   return image;
 }

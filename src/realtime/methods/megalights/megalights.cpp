@@ -75,7 +75,7 @@ void MegaLights::render_frame(const FrameInputs& inputs, StageTimer& timer) {
     if (is_shaded) timer.time("shading", [&] { stages_.shade(frame_); });
   }
   if (is_shaded) denoiser_.filter(inputs.shown, timer);
-  if (unsampled_) unsampled_->add_to_frame(inputs, "unsampled lights", timer);
+  if (unsampled_) unsampled_->add_to_frame(inputs, "lights outside the pool", timer);
   direct_.end_frame(inputs, timer);
 }
 
