@@ -91,6 +91,8 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 lightproof_unify(cli_sources)
 add_executable(lightproof ${cli_sources} src/platform/huge_pages.cpp)
 target_link_libraries(lightproof PRIVATE lightproof_library lightproof_warnings CLI11::CLI11 fmt::fmt)
+# The command only parses and prints, and builds in half the time without the full optimiser.
+target_compile_options(lightproof PRIVATE -Og)
 
 include(cmake/Install.cmake)
 

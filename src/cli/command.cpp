@@ -78,7 +78,9 @@ void Command::pair(const std::string& name, std::optional<std::array<int, 2>>& t
       throw InputError(fmt::format("{} must be {}, in whole numbers, not \"{}\"", name, form, text));
     target = {*first, *second};
   };
-  app_->add_option_function<std::string>(name, accept, help)->type_name(form);
+  app_->add_option_function<std::string>(name, accept, help)
+      ->type_name(form)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
 
 template <class Target>
