@@ -7,7 +7,7 @@ int main(int argc, char** argv) try {
   using namespace lightproof;
   if (argc != 3) throw InputError("usage: engine_test SCENE CAPTURE");
   const Image capture = Image::read(argv[2]);
-  const Scene scene = Scene::load(argv[1], capture.size());
+  const Scene scene = Scene::load(argv[1], {.size = capture.size()});
   const Image truth = render(scene, {.lighting = Lighting::kDirect}).image;
   const Findings findings = compare(truth, {capture}, {.fail_if = {"abs_energy_bias>0.02"}});
   std::cout << "energy bias: " << findings.report["energy_bias"]["value"].number() << '\n'

@@ -26,7 +26,8 @@ struct SceneInfo {
   using Point = std::array<double, 3>;
 
   Size size;
-  std::optional<double> ev100;  // If there is none, each job meters the scene.
+  std::optional<double> ev100;       // If there is none, each job meters the scene.
+  std::vector<std::string> cameras;  // The first is in use, and the next four fields describe it.
   Point camera_position_m{}, camera_direction{};
   double fov_y_degrees = 0;
   double orthographic_height_m = 0;  // It is zero for a perspective camera.
@@ -40,12 +41,17 @@ struct SceneInfo {
   std::vector<std::string> warnings;
 };
 
+// These take the place of a scene's own choices.
+struct View {
+  std::optional<Size> size;
+  std::string camera;  // It names one of the scene's cameras, or of its models'.
+};
+
 // A scene never changes, so any number of jobs may share one.
 class Scene {
  public:
-  // Loads a scene file, or a model by itself. `size` takes the place of the file's own. Only the context's limit on
-  // threads applies.
-  static Scene load(const Path& file, std::optional<Size> size = {}, const Context& context = {});
+  // Loads a scene file, or a model by itself. Of the context, only the limit on threads applies.
+  static Scene load(const Path& file, const View& view = {}, const Context& context = {});
   // Builds a scene from the text of a scene file. An object's "shape" may name one of `meshes`, and paths start from
   // `folder`.
   static Scene build(const std::string& json, const std::map<std::string, Mesh>& meshes = {}, const Path& folder = {});

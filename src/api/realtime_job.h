@@ -33,6 +33,9 @@ class RealtimeJob {
   std::vector<std::string> own_warnings_;
 };
 
+// Returns the scene's name, with its camera's if it has several.
+std::string name_of_shot(const Scene& scene);
+
 Costs to_costs(const Simulation& simulation);
 
 }  // namespace lightproof::internal

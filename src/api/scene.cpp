@@ -54,6 +54,7 @@ SceneInfo info_of(const Scene& scene) {
                  .duration_s = scene.duration_s(),
                  .hash = SceneHash(scene).at(0),
                  .warnings = {scene.warnings.begin(), scene.warnings.end()}};
+  for (const SceneCamera& each : scene.cameras) info.cameras.push_back(each.name);
   for (const Instance& instance : scene.instances) info.emissive_instances += scene.emits(instance) ? 1 : 0;
   if (const Box<double> bounds = world_bounds(scene); !bounds.empty())
     info.bounds_m = {point(bounds.low), point(bounds.high)};
@@ -73,14 +74,14 @@ namespace lightproof {
 
 Scene::Scene(internal::Scene scene) : data_(std::make_shared<internal::Scene>(std::move(scene))) {}
 
-Scene Scene::load(const Path& file, std::optional<Size> size, const Context& context) {
+Scene Scene::load(const Path& file, const View& view, const Context& context) {
   const internal::Device thread_limit(DeviceChoice::kCpu, context.threads);
   std::optional<internal::Int2> pixels;
-  if (size) {
+  if (const std::optional<Size>& size = view.size) {
     for (const int side : {size->width, size->height}) internal::check_range("size", side, 1, internal::kMaxImageSide);
     pixels = {size->width, size->height};
   }
-  internal::Scene scene = internal::load_scene(file, pixels);
+  internal::Scene scene = internal::load_scene(file, pixels, view.camera);
   scene.name = file.filename().string();
   return Scene(std::move(scene));
 }

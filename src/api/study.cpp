@@ -132,7 +132,7 @@ Findings study_methods(const lightproof::Scene& scene, const StudyOptions& optio
     }
   }
 
-  const Report report = methods.size() > 1 ? all.report(workspace.scene().name) : reports.front();
+  const Report report = methods.size() > 1 ? all.report(name_of_shot(workspace.scene())) : reports.front();
   Findings findings = to_findings(report, methods.size() > 1 ? side_by_side_summary(report) : report_summary(report));
   if (folder && methods.size() > 1) {
     folder->write_text("report.json", report_text(report));

@@ -33,6 +33,9 @@ Workspace::Workspace(const lightproof::Scene& scene, const Setup& setup, Messeng
       on_device_(device_, *scene_, time_s_),
       ev100_(scene_->ev100) {
   for (const std::string& warning : scene_->warnings) warn(warning);
+  if (scene_->cameras.size() > 1)
+    messenger_.tell(
+        fmt::format("Camera: \"{}\", of {} in the scene", scene_->cameras.front().name, scene_->cameras.size()));
   if (!setup.at_s && time_s_ != 0)
     messenger_.tell(fmt::format("The scene is animated, and the last frame is at {} s", time_s_));
 }

@@ -30,6 +30,7 @@ ExitStatus print_info(const SceneInfo& info) {
                    info.orthographic_height_m > 0
                        ? fmt::format("orthographic, {:.4g} m high", info.orthographic_height_m)
                        : fmt::format("fov_y {:.4g}", info.fov_y_degrees)));
+  if (info.cameras.size() > 1) line("cameras", printable(fmt::format("\"{}\"", fmt::join(info.cameras, "\", \""))));
   line("triangles", fmt::format("{} in {} instances of {} meshes", info.triangles, info.instances, info.meshes));
   if (info.bounds_m)
     line("bounds", fmt::format("{} to {} m", coordinates(info.bounds_m->front()), coordinates(info.bounds_m->back())));

@@ -54,6 +54,7 @@ Context DeviceArguments::context() const {
 void SceneArguments::define(const Command& command, uint64_t& seed, std::optional<double>& at_s) {
   command.required("SCENE", file, "A scene file (.json), or a model: .gltf, .glb, .fbx, .obj or .ply");
   command.pair("--size", size, "WxH", "Image size, in place of the scene's");
+  command.text("--camera", camera, "NAME", "One of the scene's cameras, which `info` lists. Default: the first");
   command.number("--seed", seed, "The same seed gives the same image");
   command.number("--at", at_s,
                  "The moment of an animated scene to show, in seconds. Default: 0, or where --frames from 0 end");
@@ -61,7 +62,7 @@ void SceneArguments::define(const Command& command, uint64_t& seed, std::optiona
 }
 
 Scene SceneArguments::load() const {
-  return Scene::load(file, size ? std::optional(Size{size->front(), size->back()}) : std::nullopt, context());
+  return Scene::load(file, {size ? std::optional(Size{size->front(), size->back()}) : std::nullopt, camera}, context());
 }
 
 void MethodArguments::define(const Command& command, RealtimeOptions& options, int* runs) {

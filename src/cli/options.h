@@ -24,6 +24,7 @@ struct SceneArguments : DeviceArguments {
 
   Path file;
   Pair size;
+  std::string camera;
 };
 
 struct MethodArguments {

@@ -84,6 +84,7 @@ JsonValue JsonValue::parse(const Path& file, std::string text) {
 }
 
 bool JsonValue::is_number() const { return json_ != nullptr && json_->is_number(); }
+bool JsonValue::is_text() const { return json_ != nullptr && json_->is_string(); }
 const Path& JsonValue::file() const { return document_->file; }
 
 std::string JsonValue::place() const { return document_->place(offset_) + (key_path_.empty() ? "" : ": " + key_path_); }

@@ -33,6 +33,7 @@ class JsonValue {
 
   explicit operator bool() const { return json_ != nullptr; }
   bool is_number() const;
+  bool is_text() const;
   const Path& file() const;
 
   JsonValue operator[](const std::string& key) const;

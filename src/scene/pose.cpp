@@ -123,7 +123,7 @@ void add_framing_camera(Scene& scene) {
   const Double3 back = normalize(Double3(size.x < 0.05 * size.z ? 2 : 0.25, size.y < 0.25 * size.z ? 0.8 : 0.2, 1));
   const Double3 right = normalize(cross({0, 1, 0}, back));
 
-  SceneCamera camera{.fov_y_degrees = 35};
+  SceneCamera camera{.fov_y_degrees = 35, .name = "camera"};
   const double tan_y = 0.92 * std::tan(radians(camera.fov_y_degrees) / 2);
   const double tan_x = tan_y * scene.size.x / scene.size.y;
   double distance_m = 0;

@@ -59,6 +59,7 @@ struct SceneCamera {
   double fov_y_degrees = 45;
   double orthographic_height_m = 0;  // Zero means a perspective camera.
   double aspect = 0;                 // This is width over height, or 0 if the model file does not state it.
+  std::string name;
 };
 
 struct Scene {
@@ -72,7 +73,7 @@ struct Scene {
   std::vector<SceneLight> lights;
   std::vector<float> profiles;  // The IES tables lie end to end; see shading/profile.h.
   std::vector<std::string> light_groups;
-  std::vector<SceneCamera> cameras;  // Only the first camera is used.
+  std::vector<SceneCamera> cameras;  // The first camera is the one in use.
   Sky sky;
   Fog fog;
   bool has_translucency = false;  // If true, direct lighting draws blended surfaces as translucent layers.

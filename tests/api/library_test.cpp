@@ -39,7 +39,7 @@ TEST(Library, BuildsRendersAndComparesInMemoryWithoutPrinting) {
 
 TEST(Library, ASimulatorsFramesAreThoseOfASequence) {
   const TemporaryFolder folder;
-  const Scene scene = Scene::load("scenes/methods/moving-lights.json", Size{32, 18});
+  const Scene scene = Scene::load("scenes/methods/moving-lights.json", {.size = Size{32, 18}});
   simulate(scene, {.realtime = {.frames = 3}, .output = folder / "game.#.exr"});
   Simulator simulator(scene, {.frames = 3});
   for (const char* name : {"game.0.exr", "game.1.exr", "game.2.exr"}) {
@@ -55,7 +55,7 @@ TEST(Library, ASimulatorsFramesAreThoseOfASequence) {
 
 TEST(Library, CancelledWorkStopsAndARenderResumesToTheSameBits) {
   const TemporaryFolder folder;
-  const Scene scene = Scene::load("scenes/cornell-box.json", Size{32, 32});
+  const Scene scene = Scene::load("scenes/cornell-box.json", {.size = Size{32, 32}});
   RenderOptions options{.samples_per_pixel = 64, .output = folder / "paths.exr"};
   EXPECT_TRUE(render(scene, options, {.should_cancel = [] { return true; }}).was_stopped);
   options.resume = true;

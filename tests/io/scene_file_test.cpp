@@ -94,6 +94,29 @@ TEST(SceneFile, ASceneWithoutCameraOrLightIsFramedAndSaysSo) {
   EXPECT_EQ(std::ranges::max(image.channel("Z").first(64)), 0);
 }
 
+TEST(SceneFile, EveryCameraIsKeptAndCanBeChosenByName) {
+  const TemporaryFolder folder;
+  folder.write(
+      "set.gltf",
+      R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"name": "crane", "camera": 0, "translation": [0, 7, 0]}],
+      "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}]})");
+  const auto height_m = [&](const std::string& keys, const std::string& camera) {
+    const Scene scene = load_scene(
+        folder.write("a.json",
+                     "{" + keys + R"("objects": [{"file": "set.gltf"}, {"file": "set.gltf", "position": [0, 1, 0]}],
+        "cameras": [{"name": "door", "position": [0, 2, 0], "look_at": [1, 0, 0]}, {"name": "bar", "position": [0, 3, 0], "look_at": [1, 0, 0]}]})"),
+        {}, camera);
+    EXPECT_EQ(scene.cameras.size(), 4);
+    return world_from_nodes(scene, 0)[scene.cameras.front().node].origin.y;
+  };
+  EXPECT_EQ(height_m("", ""), 2);
+  EXPECT_EQ(height_m("", "bar"), 3);
+  EXPECT_EQ(height_m(R"("camera": "crane",)", ""), 7);
+  EXPECT_EQ(height_m(R"("camera": "crane",)", "crane 2"), 8);
+  EXPECT_THAT(input_error([&] { height_m("", "dor"); }), HasSubstr("Did you mean \"door\""));
+  EXPECT_THAT(input_error([&] { height_m(R"("camera": "roof",)", ""); }), HasSubstr("a.json:1:"));
+}
+
 TEST(SceneFile, SchemaHasExactlyTheLightKeysThatAreRead) {
   const JsonValue schema = JsonValue::parse("schema", read_file("docs/scene.schema.json"));
   std::set<std::string> keys;

@@ -81,7 +81,8 @@ class AssimpImporter {
     const double aspect = source.mAspect > 0 ? source.mAspect : 16.0 / 9;
     model_.cameras.push_back({.node = add_viewpoint(source.mName, to_double3(source.mLookAt), to_double3(source.mUp)),
                               .fov_y_degrees = degrees(2 * std::atan(std::tan(source.mHorizontalFOV) / aspect)),
-                              .aspect = aspect});
+                              .aspect = aspect,
+                              .name = source.mName.C_Str()});
   }
 
   Path path_;

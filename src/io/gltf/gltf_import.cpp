@@ -126,7 +126,10 @@ class GltfImporter {
       model_.lights.push_back({source["name"].text(definition["name"].text("")), node, read_light(definition)});
     }
     if (source["camera"]) {
-      cameras_.emplace(source["camera"].integer(0, kMaxIndex), read_camera(root_["cameras"][source["camera"]], node));
+      const JsonValue definition = root_["cameras"][source["camera"]];
+      SceneCamera camera = read_camera(definition, node);
+      camera.name = source["name"].text(definition["name"].text(""));
+      cameras_.emplace(source["camera"].integer(0, kMaxIndex), std::move(camera));
     }
     for (const JsonValue& child : source["children"].items()) add_node(child, node, depth + 1);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "io/scene_json/scene_cameras.h"
 #include "io/scene_json/scene_lights.h"
 #include "io/scene_json/scene_objects.h"
 #include "io/scene_json/scene_placement.h"
@@ -9,18 +10,6 @@
 
 namespace lightproof::internal {
 namespace {
-
-SceneCamera read_camera(const JsonValue& entry, Scene& scene) {
-  entry.allow_keys({"position", "look_at", "direction", "up", "fov_y", "orthographic_height", "keyframes"});
-  check_keyframes(entry, {"position", "look_at", "direction", "up"});
-  if (entry["fov_y"] && entry["orthographic_height"])
-    entry["fov_y"].fail("cannot be given along with \"orthographic_height\"");
-  const Node node = read_viewpoint(entry, {});
-  if (node.translation.values.empty()) entry["position"].vector();
-  return {.node = append(scene.nodes, node),
-          .fov_y_degrees = entry["fov_y"].number({0, 179, true}, 45),
-          .orthographic_height_m = entry["orthographic_height"].number(kPositive, 0)};
-}
 
 Sky read_sky(const JsonValue& entry, Scene& scene, TextureLibrary& textures) {
   entry.allow_keys({"color", "intensity", "texture", "rotation", "group"});
@@ -75,13 +64,14 @@ void complete(Scene& scene, const Path& file, std::optional<Int2> size) {
 
 }  // namespace
 
-Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, std::map<std::string, Mesh> shapes) {
+Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, std::map<std::string, Mesh> shapes,
+                  const std::string& camera) {
   const JsonValue root = JsonValue::parse(file, std::move(text));
   if (root["version"].integer(1, std::numeric_limits<int>::max(), 1) > kSceneFormatVersion) {
     root["version"].fail(fmt::format("this program reads scene files up to version {}", kSceneFormatVersion));
   }
-  root.allow_keys({"$schema", "version", "description", "size", "ev100", "camera", "materials", "objects", "lights",
-                   "sky", "fog", "translucency"});
+  root.allow_keys({"$schema", "version", "description", "size", "ev100", "camera", "cameras", "materials", "objects",
+                   "lights", "sky", "fog", "translucency"});
   root["description"].text("");
 
   Scene scene;
@@ -92,7 +82,7 @@ Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, 
     size = size.value_or(Int2{sides[0].integer(1, kMaxImageSide), sides[1].integer(1, kMaxImageSide)});
   }
   if (root["ev100"]) scene.ev100 = root["ev100"].number({-60, 60});
-  if (root["camera"]) scene.cameras.push_back(read_camera(root["camera"], scene));
+  read_cameras(root, scene);
 
   if (root["fog"]) scene.fog = read_fog(root["fog"]);
   scene.has_translucency = root["translucency"].boolean(false);
@@ -104,16 +94,22 @@ Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, 
   for (const JsonValue& entry : root["lights"].items()) lights.add(entry);
   for (const JsonValue& entry : root["objects"].items()) objects.add(entry);
   if (root["sky"]) scene.sky = read_sky(root["sky"], scene, textures);
+  if (camera.empty() && root["camera"].is_text()) {
+    root["camera"].blaming([&] { choose_camera(root["camera"].text(), scene); });
+  } else {
+    choose_camera(camera, scene);
+  }
   textures.load_requested();
   complete(scene, file, size);
   return scene;
 }
 
-Scene load_scene(const Path& file, std::optional<Int2> size) {
-  if (extension_of(file) == ".json") return parse_scene(file, read_text(file), size);
+Scene load_scene(const Path& file, std::optional<Int2> size, const std::string& camera) {
+  if (extension_of(file) == ".json") return parse_scene(file, read_text(file), size, {}, camera);
   Scene scene;
   TextureLibrary textures(scene);
   place_model(import_model(file, {scene, textures}), {}, scene);
+  choose_camera(camera, scene);
   textures.load_requested();
   complete(scene, file, size);
   return scene;

@@ -199,18 +199,20 @@ std::string light_type(const UnrealObject& actor, const UnrealObject& component)
 void convert_camera(const UnrealObject& actor, const std::string& label, CopiedActors& out, ImportRemarks& remarks) {
   const auto lens = std::ranges::find(actor.components, "CameraComponent", &UnrealObject::name);
   const UnrealObject* root = actor.component_at(actor, "RootComponent");
-  if (out.camera || root == nullptr || lens == actor.components.end() || lens->has("ProjectionMode") ||
+  if (root == nullptr || lens == actor.components.end() || lens->has("ProjectionMode") ||
       (actor.class_name == "CineCameraActor" && !lens->has("FieldOfView"))) {
-    remarks["is not used: only the first camera is, if it is in perspective and states its field of view"].push_back(
-        label);
+    remarks["is not used: a camera must be in perspective, and state its field of view"].push_back(label);
     return;
   }
-  SceneEntry camera;
+  SceneEntry camera{{"name", label}};
   place(actor, *root, camera);
-  out.camera_aspect = lens->number("AspectRatio", 16.0 / 9, {0.2, 20});
+  const double aspect = lens->number("AspectRatio", 16.0 / 9, {0.2, 20});
+  if (out.cameras.empty()) out.camera_aspect = aspect;
+  if (abs(aspect / out.camera_aspect - 1) > 0.01)
+    remarks["has another aspect ratio than the first camera; give it a size of its own"].push_back(label);
   const double half_width = std::tan(radians(lens->number("FieldOfView", 90, {1e-2, 170})) / 2);
-  camera["fov_y"] = 2 * degrees(std::atan(half_width / out.camera_aspect));
-  out.camera = camera;
+  camera["fov_y"] = 2 * degrees(std::atan(half_width / aspect));
+  out.cameras.push_back(camera);
 }
 
 }  // namespace

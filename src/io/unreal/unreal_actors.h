@@ -21,8 +21,8 @@ struct CopiedLight {
 
 struct CopiedActors {
   std::vector<CopiedLight> lights;
-  std::optional<SceneEntry> camera;
-  double camera_aspect = 0;
+  std::vector<SceneEntry> cameras;
+  double camera_aspect = 0;  // This is the first camera's.
 };
 
 CopiedActors convert_actors(const std::vector<UnrealObject>& actors, ImportRemarks& remarks);

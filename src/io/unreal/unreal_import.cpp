@@ -169,8 +169,8 @@ UnrealImport import_unreal(const std::vector<Path>& copied_texts, const std::vec
   ImportRemarks remarks;
   CopiedActors copied = convert_actors(read_actors(copied_texts, remarks), remarks);
   SceneEntry scene{{"version", kSceneFormatVersion}};
-  if (copied.camera)
-    scene.update({{"size", {1920, std::lround(1920 / copied.camera_aspect)}}, {"camera", *copied.camera}});
+  if (!copied.cameras.empty())
+    scene.update({{"size", {1920, std::lround(1920 / copied.camera_aspect)}}, {"cameras", copied.cameras}});
 
   std::vector<SceneEntry> exported;
   SceneEntry objects = SceneEntry::array();
@@ -179,7 +179,7 @@ UnrealImport import_unreal(const std::vector<Path>& copied_texts, const std::vec
     result.files.insert(model.files.begin(), model.files.end());
     for (const std::string& warning : model.warnings) {
       const bool is_made_good = warning.starts_with("the scene has no light") ||
-                                (copied.camera && warning.starts_with("the scene has no camera"));
+                                (!copied.cameras.empty() && warning.starts_with("the scene has no camera"));
       if (!is_made_good) result.remarks.push_back(warning);
     }
     const std::vector<Transform> world = world_from_nodes(model, 0);
