@@ -15,6 +15,8 @@ struct Message {
 
   Kind kind = Kind::kNote;
   std::string text;
+  // A message may suggest a value for one of the call's options, which it names as InputError does.
+  std::string option, value;
 };
 
 // Any callback may be left empty. Each is called on the thread that started the work.

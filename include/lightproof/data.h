@@ -27,6 +27,11 @@ struct Pixel {
   int x = 0, y = 0;
 };
 
+struct Rectangle {
+  Pixel corner;
+  Size size;
+};
+
 // An image holds named channels of floats and a header, as an EXR does. docs/formats.md lists both.
 class Image {
  public:

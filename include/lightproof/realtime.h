@@ -33,6 +33,8 @@ struct RealtimeOptions {
   uint64_t seed = 0;
   // This is the moment of the last frame. By default the first frame is at time 0.
   std::optional<double> at_s;
+  // Only this part of the image is made, with the values that the whole image has there.
+  std::optional<Rectangle> crop;
 };
 
 // Stage times are medians over the frames. Counts are means over the frames that are results.

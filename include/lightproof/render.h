@@ -21,6 +21,8 @@ struct RenderOptions {
   uint64_t seed = 0;
   // This is the moment of an animated scene to show, or that of a sequence's last frame.
   std::optional<double> at_s;
+  // Only this part of the image is rendered. For a given number of samples, it has the whole image's values.
+  std::optional<Rectangle> crop;
 
   // A render stops at the first of these limits. Without any, direct light is taken to an error of 0.5%, and paths to
   // 64 samples a pixel. The error is the root mean square of the pixels' relative standard errors.

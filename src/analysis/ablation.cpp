@@ -3,16 +3,19 @@
 namespace lightproof::internal {
 
 Ablation::Ablation(const Experiment& experiment, RealtimeMethod& method, const Signal& truth, double typical_luminance)
-    : device_(experiment.scene->device()), method_(&method), replay_(method.allow_replays(typical_luminance)) {
+    : device_(experiment.scene->device()),
+      viewport_(experiment.scene->viewport()),
+      method_(&method),
+      replay_(method.allow_replays(typical_luminance)) {
   const auto make_tally = [&]() -> std::optional<LightTally> {
     if (experiment.light != LightKind::kDirect) return {};
-    return LightTally(device_, truth.size, experiment.scene->view().light_count, typical_luminance);
+    return LightTally(*experiment.scene, typical_luminance);
   };
   tally_ = make_tally();
   if (tally_ && !method.can_audit_lights()) tally_->measure_noise(relative_map(truth, [](size_t) { return 1.0; }));
   if (replay_ != nullptr) return;
 
-  plane_ = device_.allocate<float>(truth.value.size());
+  plane_ = device_.allocate<float>(Tiling(viewport_.frame_size()).pixel_count());
   const std::vector<Cause> causes = method.causes();
   std::vector<int> steps;
   for (int i = 0; i < std::ssize(causes); ++i) {
@@ -42,7 +45,11 @@ void Ablation::follow(const FrameInputs& frame) {
   }
 }
 
-void Ablation::visit_steps(const AblationVisitor& visit) {
+void Ablation::visit_steps(const AblationVisitor& visit_image) {
+  const auto visit = [&](const AblationStep& frame) {
+    const std::vector<float> image = viewport_.is_whole() ? std::vector<float>() : viewport_.excerpt(frame.luminance);
+    visit_image({frame.cause, image.empty() ? frame.luminance : image, frame.by_light});
+  };
   const auto by_light = [](std::optional<LightTally>& tally) {
     return tally ? tally->end_frame() : std::vector<double>();
   };
@@ -51,7 +58,7 @@ void Ablation::visit_steps(const AblationVisitor& visit) {
     return;
   }
   const auto visit_frame = [&](int cause, const RealtimeMethod& method, std::optional<LightTally>& tally) {
-    device_.launch(gbuffer_.tiling.padded_count(), WriteLuminance{gbuffer_, method.lighting(), plane_.data()});
+    device_.launch(gbuffer_.image_tiles, WriteLuminance{gbuffer_, method.lighting(), plane_.data()});
     visit({cause, plane_.read(), by_light(tally)});
   };
   for (Variant& variant : variants_) visit_frame(variant.cause, *variant.method, variant.tally);

@@ -20,7 +20,7 @@ class Ablation {
 
   // Call these two functions after a run's last frame.
   std::vector<Cause> causes() const { return method_->causes(); }
-  void visit_steps(const AblationVisitor& visit);
+  void visit_steps(const AblationVisitor& visit_image);
 
   // Call this after the last run. `variance` holds what is to be shared out among the lights, in rows.
   std::vector<LightUse> light_uses(std::span<const float> variance);
@@ -33,6 +33,7 @@ class Ablation {
   };
 
   Device device_;
+  Viewport viewport_;
   RealtimeMethod* method_;
   FrameReplay* replay_;
   std::optional<LightTally> tally_;

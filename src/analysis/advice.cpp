@@ -147,7 +147,7 @@ void weigh_advice(const Outcome& before, Advice& advice) {
 Advice try_out(const Proposal& proposal, const Experiment& experiment, const Image& truth,
                std::span<const LightBlame> lights, const Outcome& before, const Progress& progress) {
   const auto edit_lights = [&](std::function<void(std::vector<Light>&)> edit) {
-    experiment.scene->edit_lights(std::move(edit), experiment.schedule.end_time_s);
+    experiment.scene->edit_lights(std::move(edit));
     experiment.opaque_pass->follow_pose();
   };
   Advice advice{proposal};

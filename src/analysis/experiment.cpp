@@ -56,6 +56,16 @@ Image Experiment::rough_truth(uint64_t seed, double least_error) const {
       .image;
 }
 
+ViewportScope::ViewportScope(const Experiment& experiment, Viewport viewport)
+    : experiment_(&experiment), earlier_(experiment.scene->viewport()) {
+  look_through(std::move(viewport));
+}
+
+void ViewportScope::look_through(Viewport viewport) const {
+  experiment_->scene->set_viewport(std::move(viewport));
+  experiment_->opaque_pass->follow_pose();
+}
+
 void Trial::add_run(const Image& run) {
   luminance_.add(luminance_component().values(run));
   visible_.add_frame(run);

@@ -25,6 +25,21 @@ struct Experiment {
   Image rough_truth(uint64_t seed, double least_error = 0) const;
 };
 
+// While one of these lasts, the experiment's scene is seen through another viewport.
+class ViewportScope {
+ public:
+  ViewportScope(const Experiment& experiment, Viewport viewport);
+  ViewportScope(const ViewportScope&) = delete;
+  ViewportScope& operator=(const ViewportScope&) = delete;
+  ~ViewportScope() { look_through(std::move(earlier_)); }
+
+ private:
+  void look_through(Viewport viewport) const;
+
+  const Experiment* experiment_;
+  Viewport earlier_;
+};
+
 // An outcome says how one configuration fares.
 struct Outcome {
   ErrorStatistics errors;

@@ -79,8 +79,7 @@ PixelProbe probe_pixel(const Experiment& experiment, Int2 pixel, double typical_
   LP_ASSERT(experiment.light == LightKind::kDirect && experiment.schedule.runs == 1);
   const std::unique_ptr<RealtimeMethod> method = experiment.make_method({});
   // One pixel's sums are small, so they can be kept more finely than an image's.
-  LightTally tally(experiment.scene->device(), experiment.scene->scene().size, experiment.scene->view().light_count,
-                   1e-3 * typical_luminance);
+  LightTally tally(*experiment.scene, 1e-3 * typical_luminance);
   tally.restrict_to(pixel);
   FrameInputs last;
   PixelProbe probe;

@@ -3,40 +3,11 @@
 #include <algorithm>
 
 #include "analysis/ablation.h"
+#include "analysis/frame_judge.h"
 #include "core/error.h"
-#include "io/scene_hash.h"
 
 namespace lightproof::internal {
 namespace {
-
-// This class compares each frame of a run with the reference for its own moment.
-class FrameJudge {
- public:
-  FrameJudge(const Experiment& experiment, const Signal& last_truth)
-      : experiment_(&experiment), last_truth_(&last_truth) {
-    const Scene& scene = experiment.scene->scene();
-    if (!scene.changes_between(experiment.schedule.time_of(0), experiment.schedule.end_time_s)) return;
-    last_moment_ = hash_.emplace(scene).at(experiment.schedule.end_time_s);
-  }
-
-  void add(int frame, const Image& image) {
-    const Schedule& schedule = experiment_->schedule;
-    const std::string moment = hash_ ? hash_->at(schedule.time_of(frame)) : "";
-    const bool changed = std::exchange(moment_, moment) != moment;
-    if (changed && moment != last_moment_) truth_ = Signal(experiment_->rough_truth(schedule.seed + frame + 1));
-    timeline_.add(moment == last_moment_ ? *last_truth_ : truth_, Signal(image), changed && frame > 0, changed);
-  }
-
-  OverTime result() const { return timeline_.result(); }
-
- private:
-  const Experiment* experiment_;
-  const Signal* last_truth_;
-  std::optional<SceneHash> hash_;  // A still scene needs no hash.
-  std::string moment_, last_moment_;
-  Signal truth_;
-  Timeline timeline_;
-};
 
 // Returns each pixel's variance in one run, relative to the reference. A single run cannot tell its noise from its
 // bias, and gives the two together. The cap keeps a few wild pixels from deciding which lights are the noisiest.

@@ -98,7 +98,7 @@ void add_other_causes(const JudgedFrame& frame, double scale, Report& report) {
 void write_comparison(OutputFolder& folder, const Report& report, const JudgedFrame& frame) {
   Image maps = frame.comparison.maps;
   maps.header["format_version"] = std::to_string(kImageFormatVersion);
-  const std::string page = report_page(report, {*frame.reference, frame.test, maps, frame.ev100});
+  const std::string page = report_page(report, page_pictures({*frame.reference, frame.test, maps, frame.ev100}));
   folder.write("analysis.exr", [&](const Path& path) { write_exr(path, maps); });
   folder.write_text("report.json", report_text(report));
   folder.write_text("report.html", page);

@@ -52,7 +52,8 @@ FrameComparer::FrameComparer(const CompareOptions& options, Device device, Image
 
 JudgedFrame FrameComparer::judge(const FrameFiles& files, bool is_one_of_many) {
   if (std::exchange(reference_file_, files.reference) != files.reference) read_reference(files);
-  Comparator comparator(*reference_, resolve_regions(options_->regions, reference_->size(), reference_->size()));
+  Comparator comparator(*reference_,
+                        resolve_regions(options_->regions, reference_->size(), {.size = reference_->size()}));
   JudgedFrame frame{reference_};
   Image first = read_run(files.runs.front(), comparator.reference());
   if (!is_display(*reference_) || !is_display(first)) {

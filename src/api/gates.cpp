@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "api/condition.h"
+#include "api/limits.h"
 #include "core/error.h"
 
 namespace lightproof::internal {
@@ -94,16 +95,12 @@ void check_figure(const std::string& figure, const GateScope& scope) {
   const auto of_a_study = {"ledger", "before_denoising", "rays", "lights_weighted", "ms"};
   if (scope.causes.empty() && std::ranges::count(of_a_study, group) > 0)
     throw gate_error(fmt::format("only a study has {}", figure));
-  const auto check_name = [&](const char* kind, const std::string& name, const std::vector<std::string>& names) {
-    if (std::ranges::count(names, name) == 0)
-      throw gate_error(fmt::format("there is no {} \"{}\". {}", kind, name, suggest(name, names)));
-  };
   const std::string within = figure.substr(figure.find('.') + 1);
   const std::string part = within.substr(0, within.rfind('.'));
-  if (group == "ledger") check_name("cause", within, scope.causes);
-  if (group == "regions") check_name("region", part, scope.regions);
-  if (group == "lobes") check_name("lobe", part, {"diffuse", "specular"});
-  if (group == "channels") check_name("channel", part, {"red", "green", "blue"});
+  if (group == "ledger") check_choice("fail_if", "cause", within, scope.causes);
+  if (group == "regions") check_choice("fail_if", "region", part, scope.regions);
+  if (group == "lobes") check_choice("fail_if", "lobe", part, {"diffuse", "specular"});
+  if (group == "channels") check_choice("fail_if", "channel", part, {"red", "green", "blue"});
   if (scope.runs) check_runs(figure, *scope.runs);
 }
 

@@ -108,6 +108,8 @@ void ImageChecks::check_test(const Image& reference, const Image& test, const Pa
     warn("ev100", fmt::format("{} was simulated at EV100 {}, but what a viewer sees is judged at the reference's {}",
                               name, test.header.at("ev100"), reference.header.at("ev100")));
   }
+  check_key("crop", fmt::format(" is the crop {}, but the reference is {}", test.header_entry("crop"),
+                                reference.header_entry("crop")));
   check_key("mode",
             " and the reference are in different modes: real-time images answer to a reference of direct light, or of "
             "indirect");

@@ -22,6 +22,19 @@ void check_clock(std::optional<int> frames, double frames_per_second, std::optio
   check_range("at_s", at_s, -1e9, 1e9);
 }
 
+void check_rectangle(const char* option, const std::string& what, const Rectangle& rectangle, Int2 image_size) {
+  const auto& [corner, size] = rectangle;
+  if (min(size.width, size.height) < 1) throw InputError(what + " has no area", option);
+  if (min(corner.x, corner.y) < 0 || size.width > image_size.x - corner.x || size.height > image_size.y - corner.y)
+    throw InputError(fmt::format("{} reaches outside the image of {}x{}", what, image_size.x, image_size.y), option);
+}
+
+void check_choice(const char* option, const std::string& kind, const std::string& name,
+                  const std::vector<std::string>& names) {
+  if (std::ranges::count(names, name) == 0)
+    throw InputError(fmt::format("there is no {} \"{}\". {}", kind, name, suggest(name, names)), option);
+}
+
 Shard checked_shard(Share share) {
   if (share.index < 0 || share.index >= share.count || share.count > kMaxShards) {
     throw InputError(fmt::format("a shard must be I/N, with I from 0 to N - 1 and N at most {}, not {}/{}", kMaxShards,

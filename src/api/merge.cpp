@@ -28,7 +28,7 @@ void check_shards(const std::vector<Path>& files) {
     if (given.empty()) {
       count = shard.count;
       for (const char* key :
-           {"scene_hash", "light_groups", "mode", "seed", "settings", file_fact::kSize, "number of shards"})
+           {"scene_hash", "light_groups", "mode", "seed", "settings", "crop", file_fact::kSize, "number of shards"})
         common[key] = header[key];
     }
     if (const std::string difference = how_jobs_differ(header, common); !difference.empty())

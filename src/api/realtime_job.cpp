@@ -52,20 +52,23 @@ void RealtimeJob::describe(const std::string& job, Report& report) const {
   Workspace& workspace = *workspace_;
   std::vector<std::string> warnings = workspace.warnings();
   warnings.insert(warnings.end(), own_warnings_.begin(), own_warnings_.end());
-  report.update({{"subject", fmt::format("{} with {}, preset {}", name_of_shot(workspace.scene()), method_->label,
-                                         method_->preset)},
-                 {"command", workspace.messenger().command_line(job)},
-                 {"method", method_->info->name},
-                 {"preset", method_->preset},
-                 {"frames", experiment_.schedule.frames},
-                 {"seed", workspace.seed()},
-                 {"ev100", workspace.ev100()},
-                 {"at", workspace.time_s()},
-                 {"camera", workspace.scene().cameras.front().name},
-                 {"device", workspace.device().name()},
-                 {"scene_hash", workspace.scene_hash().at(workspace.time_s())},
-                 {"warnings", warnings},
-                 {"changed_settings", Report::object()}});
+  report.update(
+      {{"subject", fmt::format("{} with {}, preset {}", name_of_shot(workspace), method_->label, method_->preset)},
+       {"command", workspace.messenger().command_line(job)},
+       {"method", method_->info->name},
+       {"preset", method_->preset},
+       {"frames", experiment_.schedule.frames},
+       {"seed", workspace.seed()},
+       {"ev100", workspace.ev100()},
+       {"at", workspace.time_s()},
+       {"camera", workspace.camera_name()},
+       {"device", workspace.device().name()},
+       {"scene_hash", workspace.scene_hash().at(workspace.time_s())},
+       {"warnings", warnings},
+       {"changed_settings", Report::object()}});
+  if (const Viewport& view = workspace.viewport(); view.is_crop()) {
+    report["crop"] = {{"corner", {view.windows[0].x, view.windows[0].y}}, {"of", {view.size.x, view.size.y}}};
+  }
   if (!switches_megalights_off_.empty()) report["megalights_off"] = switches_megalights_off_;
   const Configuration unchanged = preset_for(*method_->info, method_->preset);
   for (const SettingInfo* setting : settings_of(*method_->info)) {
@@ -87,8 +90,9 @@ Simulation RealtimeJob::run(const Inspector& inspector) {
   return simulation;
 }
 
-std::string name_of_shot(const Scene& scene) {
-  return scene.cameras.size() > 1 ? fmt::format("{} from \"{}\"", scene.name, scene.cameras.front().name) : scene.name;
+std::string name_of_shot(const Workspace& workspace) {
+  const Scene& scene = workspace.scene();
+  return scene.cameras.size() > 1 ? fmt::format("{} from \"{}\"", scene.name, workspace.camera_name()) : scene.name;
 }
 
 Costs to_costs(const Simulation& simulation) {

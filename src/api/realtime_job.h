@@ -34,7 +34,7 @@ class RealtimeJob {
 };
 
 // Returns the scene's name, with its camera's if it has several.
-std::string name_of_shot(const Scene& scene);
+std::string name_of_shot(const Workspace& workspace);
 
 Costs to_costs(const Simulation& simulation);
 

@@ -28,11 +28,7 @@ RealtimePlan::RealtimePlan(const lightproof::Scene& scene, const RealtimeOptions
       inputs(scene.data()->files) {
   check_clock(options.frames, options.frames_per_second, options.at_s);
   check_range("runs", runs, 1, 1e6);
-  if (!options.quality.empty() && std::ranges::count(quality_names(), options.quality) == 0) {
-    throw InputError(
-        fmt::format("there is no quality level \"{}\". {}", options.quality, suggest(options.quality, quality_names())),
-        "quality");
-  }
+  if (!options.quality.empty()) check_choice("quality", "quality level", options.quality, quality_names());
   inputs.insert(options.console_files.begin(), options.console_files.end());
   std::vector<std::string> labels{options.method};
   labels.insert(labels.end(), other_methods.begin(), other_methods.end());
@@ -57,7 +53,8 @@ RealtimePlan::RealtimePlan(const lightproof::Scene& scene, const RealtimeOptions
     Configuration settings = preset_for(info, options.preset);
     remarks = apply_cvars(settings, files, {options.quality, options.device_profile});
     if (chosen.empty()) {
-      setup.rendered_size = rendered_size(scene.data()->size, settings.with(options.settings));
+      setup.viewport =
+          viewport_for(*scene.data(), rendered_size(scene.data()->size, settings.with(options.settings)), options.crop);
       read.insert(&settings.at("r.ScreenPercentage"));
     }
     chosen.push_back({label, &info, options.preset, settings.with(options.settings).with(own)});

@@ -15,7 +15,7 @@ std::string filter_name(const ReferenceOptions& options) {
 
 // Returns an image with no pixels yet, whose header says what is to be rendered.
 Image describe_job(const Workspace& workspace, const ReferenceOptions& options) {
-  Image image(workspace.scene().size);
+  Image image(workspace.viewport().image_size());
   std::string& settings = image.header["settings"] = "filter=" + filter_name(options);
   if (!options.direct) settings += " bounces=" + (options.bounces ? std::to_string(*options.bounces) : "unlimited");
   if (options.shard.count > 1) image.header["shard"] = shard_text(options.shard);
@@ -79,7 +79,7 @@ Render render_rounds(Workspace& workspace, const ReferenceOptions& options, cons
 }  // namespace
 
 Render render_reference(Workspace& workspace, const ReferenceOptions& options, const Path& output) {
-  const Int2 size = workspace.scene().size;
+  const Int2 size = workspace.viewport().image_size();
   if (options.shard.count > Tiling(size).tile_count())
     throw InputError(
         fmt::format("an image of {}x{} has only {} tiles to share out", size.x, size.y, Tiling(size).tile_count()),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/limits.h"
 #include "core/error.h"
 #include "io/images/read_image.h"
 
@@ -13,11 +14,7 @@ namespace {
 Region rectangle_of(const ImageRegion& given, Int2 size) {
   const Int2 corner{given.corner.x, given.corner.y};
   const Int2 extent{given.size.width, given.size.height};
-  if (min(extent.x, extent.y) < 1)
-    throw InputError(fmt::format("the region \"{}\" has no area", given.name), "regions");
-  if (min(corner.x, corner.y) < 0 || extent.x > size.x - corner.x || extent.y > size.y - corner.y)
-    throw InputError(fmt::format("the region \"{}\" reaches outside the image of {}x{}", given.name, size.x, size.y),
-                     "regions");
+  check_rectangle("regions", fmt::format("the region \"{}\"", given.name), {given.corner, given.size}, size);
   Region region{given.name};
   for (int y = corner.y; y < corner.y + extent.y; ++y) {
     for (int x = corner.x; x < corner.x + extent.x; ++x) region.pixels.push_back(y * size.x + x);
@@ -44,27 +41,32 @@ Region read_mask(const ImageRegion& given, Int2 size) {
   return region;
 }
 
-Region resized(const Region& region, Int2 from, Int2 to) {
+Region in_image(const Region& region, Int2 shown, const Viewport& viewport) {
   Region result{region.name};
-  for (int i = 0; i < to.x * to.y; ++i) {
-    const Int2 there = same_place({i % to.x, i / to.x}, to, from);
-    if (std::ranges::binary_search(region.pixels, static_cast<uint32_t>(there.y * from.x + there.x)))
+  const Int2 size = viewport.image_size();
+  for (int i = 0; i < size.x * size.y; ++i) {
+    const Int2 there = same_place(viewport.frame_pixel({i % size.x, i / size.x}), viewport.size, shown);
+    if (std::ranges::binary_search(region.pixels, static_cast<uint32_t>(there.y * shown.x + there.x)))
       result.pixels.push_back(i);
   }
-  if (result.pixels.empty())
-    throw InputError(fmt::format("the region \"{}\" holds no pixel at this r.ScreenPercentage", region.name));
+  if (result.pixels.empty()) {
+    throw InputError(fmt::format("the region \"{}\" holds no pixel {}", region.name,
+                                 viewport.is_crop() ? "of the crop" : "at this r.ScreenPercentage"),
+                     "regions");
+  }
   return result;
 }
 
 }  // namespace
 
-std::vector<Region> resolve_regions(std::span<const ImageRegion> regions, Int2 shown, Int2 size) {
+std::vector<Region> resolve_regions(std::span<const ImageRegion> regions, Int2 shown, const Viewport& viewport) {
   std::vector<Region> resolved;
   for (const ImageRegion& given : regions) {
     if (std::ranges::count(regions, given.name, &ImageRegion::name) > 1)
       throw InputError(fmt::format("two regions are named \"{}\"", given.name));
     Region region = given.mask.empty() ? rectangle_of(given, shown) : read_mask(given, shown);
-    resolved.push_back(shown == size ? std::move(region) : resized(region, shown, size));
+    resolved.push_back(shown == viewport.size && viewport.is_whole() ? std::move(region)
+                                                                     : in_image(region, shown, viewport));
   }
   return resolved;
 }

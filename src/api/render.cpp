@@ -21,10 +21,7 @@ ReferenceOptions checked(const RenderOptions& options) {
   check_range("bounces", options.bounces, 0, 1e9);
   check_range("checkpoint_every_s", options.checkpoint_every_s, 0, 1e9);
   check_clock(options.frames, options.frames_per_second, options.at_s);
-  const std::vector<std::string> filters{"center", "box", "gaussian"};
-  if (!options.filter.empty() && std::ranges::count(filters, options.filter) == 0)
-    throw InputError(fmt::format("there is no filter \"{}\". {}", options.filter, suggest(options.filter, filters)),
-                     "filter");
+  if (!options.filter.empty()) check_choice("filter", "filter", options.filter, {"center", "box", "gaussian"});
   const bool is_direct = options.lighting == Lighting::kDirect;
   if (is_direct && (options.bounces.value_or(0) != 0 || !(options.filter.empty() || options.filter == "center"))) {
     throw InputError(
@@ -65,7 +62,10 @@ RenderResult render_frames(const lightproof::Scene& scene, const RenderOptions& 
   const std::vector<Path> images = frame_files(options.output, schedule.frames);
   if (!options.output.empty()) check_render_outputs(options.output, images, *scene.data());
 
-  Workspace workspace(scene, {options.seed, options.at_s, schedule.end_time_s}, messenger);
+  Workspace workspace(
+      scene,
+      {options.seed, options.at_s, schedule.end_time_s, viewport_for(*scene.data(), scene.data()->size, options.crop)},
+      messenger);
   std::optional<double> ev100 = reference.direct ? workspace.ev100() : workspace.scene().ev100;
   Render render;
   for (int frame = 0; frame < schedule.frames && !render.was_stopped; ++frame) {

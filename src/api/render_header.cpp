@@ -72,7 +72,8 @@ Render read_render(const Path& path) {
 
 std::map<std::string, std::string> job_of(const Image& image) {
   std::map<std::string, std::string> job{{"size", fmt::format("{}x{}", image.size().x, image.size().y)}};
-  for (const char* key : {"scene_hash", "light_groups", "mode", "seed", "shard"}) job[key] = image.header_entry(key);
+  for (const char* key : {"scene_hash", "light_groups", "mode", "seed", "shard", "crop"})
+    job[key] = image.header_entry(key);
   std::vector<std::string> words;
   for (const std::string& word : boost::split(words, image.header_entry("settings"), boost::is_space())) {
     for (const std::string key : {"filter", "bounces"}) {

@@ -29,6 +29,19 @@ void write_debug_picture(const Path& output, const DebugView& view, const Image&
   write(scale.paint(image.size(), values), fmt::format("  ({:g} to {:g})", scale.low, scale.high));
 }
 
+// A method's views cover its whole frame.
+std::vector<DebugView> add_debug_views(const RealtimeMethod& method, const Viewport& viewport, Image& image) {
+  if (viewport.is_whole()) return method.add_debug_views(image);
+  Image frame(viewport.frame_size());
+  frame.add_layer(layer::kEmission);
+  const std::vector<DebugView> views = method.add_debug_views(frame);
+  image.accumulate(viewport.excerpt(frame));
+  for (const DebugView& view : views) {
+    if (view.kind == DebugView::Kind::kLight) image.add_to_layer(view.layer(), image.layer(layer::kEmission));
+  }
+  return views;
+}
+
 SimulateResult simulate_runs(const lightproof::Scene& scene, const SimulateOptions& options,
                              const Messenger& messenger) {
   RealtimePlan plan(scene, options.realtime, options.runs, messenger);
@@ -46,7 +59,8 @@ SimulateResult simulate_runs(const lightproof::Scene& scene, const SimulateOptio
   auto next_output = outputs.begin();
   Simulation simulation =
       RealtimeJob(workspace, plan, plan.method()).run([&](const RealtimeMethod& method, Image& image) {
-        const std::vector<DebugView> views = options.debug ? method.add_debug_views(image) : std::vector<DebugView>();
+        const std::vector<DebugView> views =
+            options.debug ? add_debug_views(method, workspace.viewport(), image) : std::vector<DebugView>();
         const Path& path = *next_output++;
         if (path.empty()) return;
         write_image(path, image, workspace.ev100());

@@ -7,6 +7,8 @@ namespace lightproof {
 struct Simulator::State {
   static internal::RealtimePlan make_plan(const Scene& scene, const RealtimeOptions& options, const Context& context) {
     internal::RealtimePlan plan(scene, options, 1, internal::Messenger(context));
+    if (options.crop)
+      throw InputError("a simulator cannot crop, since it does not know which frame will be its last", "crop");
     plan.schedule.shows_every_frame = true;
     return plan;
   }

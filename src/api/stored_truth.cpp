@@ -22,10 +22,14 @@ StoredTruth::StoredTruth(Workspace& workspace, const OutputFolder* folder, const
   workspace.explain_what_is_left_out(is_direct);
   const Scene& scene = workspace.scene();
   const Device& device = workspace.device();
-  recipe_ = hash_text(fmt::format("{} {} {} {} {}x{} {} {} {} {}", build_identity(), is_direct,
-                                  workspace.scene_hash().at(workspace.time_s()), hash_light_groups(scene), scene.size.x,
-                                  scene.size.y, workspace.seed(), target_error, with_light_totals,
-                                  device.is_cuda() ? device.name() : instruction_set_name(best_instruction_set())));
+  const Viewport& viewport = workspace.viewport();
+  std::string corners;
+  for (const Int2 corner : viewport.windows) corners += fmt::format("{},{} ", corner.x, corner.y);
+  recipe_ = hash_text(fmt::format("{} {} {} {} {}x{} {} {} {} {} {} {}x{}", build_identity(), is_direct,
+                                  workspace.scene_hash().at(workspace.time_s()), hash_light_groups(scene),
+                                  viewport.size.x, viewport.size.y, workspace.seed(), target_error, with_light_totals,
+                                  device.is_cuda() ? device.name() : instruction_set_name(best_instruction_set()),
+                                  corners, viewport.window_size.x, viewport.window_size.y));
   const std::string ev100 = fmt::to_string(workspace.ev100());
   const bool is_reused = reuse(file, workspace.messenger());
   if (!is_reused) {

@@ -49,7 +49,10 @@ void write_study(OutputFolder& folder, const Path& subfolder, const Study& study
   const double ev100 = workspace.ev100();
   std::string page;
   tbb::parallel_invoke(
-      [&] { page = report_page(report, {truth, study.simulation.image, study.comparison.maps, ev100, &study.ledger}); },
+      [&] {
+        page = report_page(report,
+                           page_pictures({truth, study.simulation.image, study.comparison.maps, ev100, &study.ledger}));
+      },
       [&] {
         folder.write(subfolder / "realtime.exr", [&](const Path& path) { write_exr(path, study.simulation.image); });
       },
@@ -83,7 +86,7 @@ std::vector<Path> names_of_outputs(const std::vector<std::string>& subfolders) {
 Report report_on(Study& study, const Image& truth, RealtimeJob& job, const Scene& scene) {
   job.stamp(job.experiment().schedule.frames - 1, study.simulation.image);
   job.tell_how_it_went(study.simulation);
-  Report report = make_report(study.comparison, scene.size);
+  Report report = make_report(study.comparison, truth.size());
   add_study(study, scene, report);
   job.describe("study", report);
   report["reference_doubts"] = names_of_doubts(truth);
@@ -102,7 +105,7 @@ Findings study_methods(const lightproof::Scene& scene, const StudyOptions& optio
   Workspace workspace(scene, realtime.setup, messenger);
   if (!options.fail_if.empty())
     check_gates(options.fail_if, {names_of_regions(options.regions), ledger_causes(workspace, realtime), options.runs});
-  const StudyPlan plan{resolve_regions(options.regions, scene.data()->size, workspace.scene().size), workspace.ev100(),
+  const StudyPlan plan{resolve_regions(options.regions, scene.data()->size, workspace.viewport()), workspace.ev100(),
                        workspace.typical_luminance(), options.most_advice};
 
   const std::unique_ptr<OutputFolder> folder =
@@ -132,7 +135,7 @@ Findings study_methods(const lightproof::Scene& scene, const StudyOptions& optio
     }
   }
 
-  const Report report = methods.size() > 1 ? all.report(name_of_shot(workspace.scene())) : reports.front();
+  const Report report = methods.size() > 1 ? all.report(name_of_shot(workspace)) : reports.front();
   Findings findings = to_findings(report, methods.size() > 1 ? side_by_side_summary(report) : report_summary(report));
   if (folder && methods.size() > 1) {
     folder->write_text("report.json", report_text(report));

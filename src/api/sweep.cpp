@@ -49,24 +49,16 @@ SweepAxis parse_axis(const std::string& text, const ChosenMethod& method) {
 
 CostLimit parse_limit(const std::string& text) {
   const Condition condition = Condition::parse(text, "budget", "rays<0.5");
-  const auto figure = std::ranges::find(cost_figures(), condition.figure, &OutcomeFigure::name);
-  if (figure == cost_figures().end())
-    throw InputError(fmt::format("there is no cost \"{}\". {}", condition.figure,
-                                 suggest(condition.figure, names_of(cost_figures()))),
-                     "budget");
+  check_choice("budget", "cost", condition.figure, names_of(cost_figures()));
   if (condition.above)
     throw InputError(fmt::format("a budget is an upper limit, as in 'rays<0.5', not \"{}\"", text), "budget");
-  return {&*figure, condition.limit};
+  return {find_figure(condition.figure), condition.limit};
 }
 
 SweepPlan make_plan(const SweepOptions& options, const ChosenMethod& method) {
   check_target_error(options.target_error);
   check_range("search", options.search, 1, kMostGridPoints);
-  if (std::ranges::count(list_objectives(), options.minimise) == 0) {
-    throw InputError(
-        fmt::format("there is no error \"{}\". {}", options.minimise, suggest(options.minimise, list_objectives())),
-        "minimise");
-  }
+  check_choice("minimise", "error", options.minimise, list_objectives());
   SweepPlan plan{.objective = find_figure(options.minimise),
                  .most_points = options.search.value_or(options.vary.empty() ? kDefaultSearchPoints : kMostGridPoints)};
   for (const std::string& text : options.vary.empty() ? method.info->usual_axes : options.vary) {

@@ -4,38 +4,38 @@
 
 #include <algorithm>
 
+#include "api/limits.h"
+#include "api/regions.h"
 #include "io/images/image_file.h"
 #include "lightproof/process.h"
 #include "reference/render.h"
 
 namespace lightproof::internal {
-namespace {
 
-std::shared_ptr<const Scene> at_size(std::shared_ptr<const Scene> scene, std::optional<Int2> size,
-                                     const Messenger& messenger) {
-  if (!size || *size == scene->size) return scene;
-  messenger.tell(fmt::format("At this r.ScreenPercentage, {}x{} is rendered at {}x{}", scene->size.x, scene->size.y,
-                             size->x, size->y));
-  const auto resized = std::make_shared<Scene>(*scene);
-  resized->size = *size;
-  return resized;
+Viewport viewport_for(const Scene& scene, Int2 size, const std::optional<Rectangle>& crop) {
+  if (!crop) return {.size = size};
+  check_rectangle("crop", "the crop", *crop, scene.size);
+  const Int2 first = same_place({crop->corner.x, crop->corner.y}, scene.size, size);
+  const Int2 last =
+      same_place({crop->corner.x + crop->size.width - 1, crop->corner.y + crop->size.height - 1}, scene.size, size);
+  return {.size = size, .windows = {first}, .window_size = last - first + Int2{1, 1}};
 }
-
-}  // namespace
 
 Workspace::Workspace(const lightproof::Scene& scene, const Setup& setup, Messenger messenger)
     : messenger_(std::move(messenger)),
       seed_(setup.seed),
       device_(messenger_.open_device()),
-      scene_(at_size(scene.data(), setup.rendered_size, messenger_)),
-      hash_(*scene_),
+      scene_(scene.data()),
+      hash_(*scene_, setup.viewport.camera),
       time_s_(setup.at_s.value_or(scene_->changes_between(0, setup.default_time_s) ? setup.default_time_s : 0)),
-      on_device_(device_, *scene_, time_s_),
+      on_device_(device_, *scene_, time_s_, setup.viewport),
       ev100_(scene_->ev100) {
+  if (const Int2 size = viewport().size; size != scene_->size)
+    messenger_.tell(fmt::format("At this r.ScreenPercentage, {}x{} is rendered at {}x{}", scene_->size.x,
+                                scene_->size.y, size.x, size.y));
   for (const std::string& warning : scene_->warnings) warn(warning);
   if (scene_->cameras.size() > 1)
-    messenger_.tell(
-        fmt::format("Camera: \"{}\", of {} in the scene", scene_->cameras.front().name, scene_->cameras.size()));
+    messenger_.tell(fmt::format("Camera: \"{}\", of {} in the scene", camera_name(), scene_->cameras.size()));
   if (!setup.at_s && time_s_ != 0)
     messenger_.tell(fmt::format("The scene is animated, and the last frame is at {} s", time_s_));
 }
@@ -93,6 +93,10 @@ void Workspace::stamp(Image& image, const std::string& mode, double time_s) cons
                        {"seed", std::to_string(seed_)},
                        {"at", fmt::to_string(time_s)},
                        {"device", device_.name()}});
+  if (const Viewport& view = viewport(); view.is_crop()) {
+    image.header["crop"] = fmt::format("{},{},{},{} of {}x{}", view.windows[0].x, view.windows[0].y, view.window_size.x,
+                                       view.window_size.y, view.size.x, view.size.y);
+  }
   if (ev100_) image.header["ev100"] = fmt::to_string(*ev100_);
 }
 

@@ -9,6 +9,10 @@
 
 namespace lightproof::internal {
 
+// Returns the viewport for a scene that is shown at its own size and rendered at `size`. The crop is in the pixels that
+// are shown. Throws InputError if it reaches outside them.
+Viewport viewport_for(const Scene& scene, Int2 size, const std::optional<Rectangle>& crop);
+
 class Workspace {
  public:
   struct Setup {
@@ -16,7 +20,7 @@ class Workspace {
     std::optional<double> at_s;
     // Without `at_s`, a scene that changes before this moment is posed then.
     double default_time_s = 0;
-    std::optional<Int2> rendered_size;
+    Viewport viewport;
   };
 
   Workspace(const lightproof::Scene& scene, const Setup& setup, Messenger messenger);
@@ -28,6 +32,8 @@ class Workspace {
   double time_s() const { return time_s_; }
   const Device& device() const { return device_; }
   const Scene& scene() const { return *scene_; }
+  const Viewport& viewport() const { return on_device_.viewport(); }
+  const std::string& camera_name() const { return scene_->cameras[viewport().camera].name; }
   DeviceScene& on_device() { return on_device_; }
   const SceneHash& scene_hash() const { return hash_; }
 

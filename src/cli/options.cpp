@@ -18,15 +18,22 @@ std::pair<std::string, std::string> split_name(const std::string& text, const st
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-ImageRegion parse_rectangle(const std::string& text) {
-  auto [name, value] = split_name(text, text);
-  std::ranges::replace_if(value, [](char c) { return c == ',' || c == 'x'; }, ' ');
-  ImageRegion region{name};
-  std::istringstream numbers(value);
-  if (!(numbers >> region.corner.x >> region.corner.y >> region.size.width >> region.size.height) ||
+// `form` says what the text should have been.
+Rectangle parse_rectangle(const std::string& text, const char* form) {
+  std::string spaced = text;
+  std::ranges::replace_if(spaced, [](char c) { return c == ',' || c == 'x'; }, ' ');
+  Rectangle rectangle;
+  std::istringstream numbers(spaced);
+  if (!(numbers >> rectangle.corner.x >> rectangle.corner.y >> rectangle.size.width >> rectangle.size.height) ||
       !(numbers >> std::ws).eof())
-    throw InputError(fmt::format("--region must be NAME=X,Y,W,H in pixels, not \"{}\"", text));
-  return region;
+    throw InputError(fmt::format("{} in pixels, not \"{}\"", form, text));
+  return rectangle;
+}
+
+ImageRegion parse_region(const std::string& text) {
+  const auto [name, value] = split_name(text, text);
+  const Rectangle rectangle = parse_rectangle(value, "--region must be NAME=X,Y,W,H");
+  return {name, rectangle.corner, rectangle.size};
 }
 
 }  // namespace
@@ -59,6 +66,14 @@ void SceneArguments::define(const Command& command, uint64_t& seed, std::optiona
   command.number("--at", at_s,
                  "The moment of an animated scene to show, in seconds. Default: 0, or where --frames from 0 end");
   DeviceArguments::define(command);
+}
+
+void SceneArguments::define_crop(const Command& command) {
+  command.text("--crop", crop_text, "X,Y,W,H", "Only this rectangle of the image, as the whole image has it");
+}
+
+std::optional<Rectangle> SceneArguments::crop() const {
+  return crop_text.empty() ? std::nullopt : std::optional(parse_rectangle(crop_text, "--crop must be X,Y,W,H"));
 }
 
 Scene SceneArguments::load() const {
@@ -96,7 +111,7 @@ void JudgingArguments::define(const Command& command, std::vector<std::string>& 
 
 std::vector<ImageRegion> JudgingArguments::regions() const {
   std::vector<ImageRegion> all(rectangles.size());
-  std::ranges::transform(rectangles, all.begin(), parse_rectangle);
+  std::ranges::transform(rectangles, all.begin(), parse_region);
   for (const std::string& text : masks) {
     const auto [name, path] = split_name(text, Path(text).stem().string());
     all.push_back({.name = name, .mask = path});

@@ -20,11 +20,13 @@ struct DeviceArguments {
 
 struct SceneArguments : DeviceArguments {
   void define(const Command& command, uint64_t& seed, std::optional<double>& at_s);
+  void define_crop(const Command& command);
   Scene load() const;
+  std::optional<Rectangle> crop() const;
 
   Path file;
   Pair size;
-  std::string camera;
+  std::string camera, crop_text;
 };
 
 struct MethodArguments {

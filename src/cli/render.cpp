@@ -18,6 +18,7 @@ ExitStatus run(RenderArguments arguments) {
   if (arguments.direct || arguments.indirect)
     options.lighting = arguments.direct ? Lighting::kDirect : Lighting::kIndirect;
   if (arguments.shard) options.shard = {arguments.shard->front(), arguments.shard->back()};
+  options.crop = arguments.scene.crop();
   const Scene scene = arguments.scene.load();
   const StopSignals signals;
   if (render(scene, options, arguments.scene.context()).was_stopped)
@@ -31,6 +32,7 @@ Action define_render(const Command& command) {
   const auto arguments = std::make_shared<RenderArguments>();
   RenderOptions& options = arguments->options;
   arguments->scene.define(command, options.seed, options.at_s);
+  arguments->scene.define_crop(command);
   command.required("-o,--output", options.output,
                    "An .exr with every layer, or a tone-mapped .png; with #### in its name, a sequence");
   command.number("--frames", options.frames, "Frames in a sequence, at the moments that `simulate` takes. Default: 32");

@@ -14,6 +14,7 @@ struct SimulateArguments {
 
 ExitStatus run(SimulateArguments arguments) {
   arguments.method.take_one(arguments.options.realtime);
+  arguments.options.realtime.crop = arguments.scene.crop();
   const Costs costs = simulate(arguments.scene.load(), arguments.options, arguments.scene.context()).costs;
   if (!arguments.options.debug) return kDone;
   for (const auto& [name, count] : costs.per_frame) tell(fmt::format("  {:<28}{:>9.0f}", name, count));
@@ -29,6 +30,7 @@ Action define_simulate(const Command& command) {
   const auto arguments = std::make_shared<SimulateArguments>();
   SimulateOptions& options = arguments->options;
   arguments->scene.define(command, options.realtime.seed, options.realtime.at_s);
+  arguments->scene.define_crop(command);
   command.required("-o,--output", options.output, "An .exr, or a tone-mapped .png; with #### in its name, every frame");
   arguments->method.define(command, options.realtime, &options.runs);
   command.flag("--debug", options.debug,

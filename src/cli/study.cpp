@@ -21,6 +21,7 @@ ExitStatus run(StudyArguments arguments) {
     options.other_methods.assign(methods.begin() + 1, methods.end());
   }
   options.regions = arguments.judging.regions();
+  options.realtime.crop = arguments.scene.crop();
   const Scene scene = arguments.scene.load();
   const StopSignals signals;
   const Findings findings = study(scene, options, arguments.scene.context());
@@ -35,6 +36,7 @@ Action define_study(const Command& command) {
   const auto arguments = std::make_shared<StudyArguments>();
   StudyOptions& options = arguments->options;
   arguments->scene.define(command, options.realtime.seed, options.realtime.at_s);
+  arguments->scene.define_crop(command);
   command.required("-o,--output", options.folder, "A folder for report.html, report.json, lights.csv and three EXRs");
   arguments->method.define(command, options.realtime, &options.runs);
   command.number("--target-error", options.target_error,

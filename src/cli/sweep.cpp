@@ -17,6 +17,7 @@ struct SweepArguments {
 ExitStatus run(SweepArguments arguments) {
   arguments.method.take_one(arguments.options.realtime);
   if (arguments.shard) arguments.options.shard = {arguments.shard->front(), arguments.shard->back()};
+  arguments.options.realtime.crop = arguments.scene.crop();
   const Scene scene = arguments.scene.load();
   const StopSignals signals;
   const Findings findings = sweep(scene, arguments.options, arguments.scene.context());
@@ -35,6 +36,7 @@ Action define_sweep(const Command& command) {
   const auto arguments = std::make_shared<SweepArguments>();
   SweepOptions& options = arguments->options;
   arguments->scene.define(command, options.realtime.seed, options.realtime.at_s);
+  arguments->scene.define_crop(command);
   command.required("-o,--output", options.folder, "A folder for sweep.html, sweep.csv, sweep.json and best.ini");
   command.text("--vary", options.vary, "NAME=A,B,C",
                "A setting, and the values to try. Default: a search of the method's usual ones");

@@ -10,6 +10,12 @@ namespace lightproof::internal {
 inline constexpr int kTileSize = 8;
 inline constexpr int kTilePixels = kTileSize * kTileSize;
 
+// A launch may cover only these tiles of a frame.
+struct TileList {
+  const int* tiles = nullptr;  // The tiles are in the device's memory. This is null for the first `count` tiles.
+  int count = 0;
+};
+
 struct Tiling {
   Int2 size;
   Int2 tiles;

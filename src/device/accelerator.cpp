@@ -55,6 +55,15 @@ Tracer Accelerator::tracer_for_shafts(double ray_count) const {
   return tracer;
 }
 
+std::shared_ptr<Accelerator> Accelerator::sibling(Cutout cutout, const std::vector<bool>& includes,
+                                                  bool may_be_absent) const {
+  const std::tuple recipe(cutout, includes, may_be_absent);
+  if (sibling_ != nullptr && recipe == sibling_recipe_) return sibling_;
+  sibling_ = std::make_shared<Accelerator>(*scene_, cutout, [&](int i) { return includes[i]; }, may_be_absent);
+  sibling_recipe_ = recipe;
+  return sibling_;
+}
+
 void Accelerator::follow_pose() {
   tracer_.scene = scene_->view();
   if (scene_->has_moving_instances() && bvh_ != nullptr) {

@@ -28,6 +28,10 @@ class Accelerator {
   // has that BVH.
   Tracer tracer_for_shafts(double ray_count) const;
 
+  // Returns an accelerator over other instances of the same scene, each with a flag in `includes`. The last one is
+  // kept, since a study makes many methods that all want the same.
+  std::shared_ptr<Accelerator> sibling(Cutout cutout, const std::vector<bool>& includes, bool may_be_absent) const;
+
  private:
   void list_if_few(const GeometrySet& geometry);
   const DeviceScene* scene_;
@@ -37,6 +41,8 @@ class Accelerator {
   Buffer<Float3> few_area_vectors_;
   Tracer tracer_;
   bool mounts_lights_ = false;
+  mutable std::tuple<Cutout, std::vector<bool>, bool> sibling_recipe_;
+  mutable std::shared_ptr<Accelerator> sibling_;
 };
 
 // Builds over the surfaces that direct lighting and the real-time methods see, which are at least half opaque.

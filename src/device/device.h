@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/assert.h"
+#include "core/tiling.h"
 #include "device/buffer.h"
 #include "device/cpu/threads.h"
 #include "lightproof/context.h"
@@ -38,14 +39,28 @@ class Device {
     return buffer;
   }
 
+  template <class T>
+  std::vector<T> download(const T* on_device, size_t count) const {
+    std::vector<T> values(count);
+    backend_->copy_to_host(values.data(), on_device, count * sizeof(T));
+    return values;
+  }
+
   // Runs the kernel on items 0 to count - 1; see device/launch.h.
   template <class Kernel>
   void launch(int count, const Kernel& kernel) const {
+    launch({nullptr, count}, kernel, 1);
+  }
+
+  // Runs the kernel on the items of some tiles. Each tile's items are consecutive.
+  template <class Kernel>
+  void launch(TileList list, const Kernel& kernel, int items_per_tile = kTilePixels) const {
+    const int count = list.count * items_per_tile;
     LP_ASSERT(count >= 0);
     if (count == 0) return;
 #ifdef LP_WITH_CUDA
     if (is_cuda()) {
-      run_on_cuda(kernel, count);
+      run_on_cuda(kernel, count, list.tiles, items_per_tile);
       return;
     }
 #endif
@@ -59,7 +74,7 @@ class Device {
 #ifdef LP_WITH_AVX512
     if (best_instruction_set() == InstructionSet::kAvx512) run = &run_on_cpu<InstructionSet::kAvx512, Kernel>;
 #endif
-    for_each_range(count, [&](int begin, int end) { run(kernel, begin, end); });
+    for_each_range(list, items_per_tile, [&](int begin, int end) { run(kernel, begin, end); });
   }
 
  private:

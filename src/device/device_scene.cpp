@@ -60,10 +60,12 @@ const T* DeviceScene::share(const std::vector<T>& values) {
   return std::any_cast<const Copy&>(copy)->data();
 }
 
-DeviceScene::DeviceScene(Device device, const Scene& scene, double time_s)
+DeviceScene::DeviceScene(Device device, const Scene& scene, double time_s, Viewport viewport)
     : device_(std::move(device)),
       scene_(&scene),
-      pose_(pose_at(scene, time_s)),
+      viewport_(std::move(viewport)),
+      time_s_(time_s),
+      pose_(pose_at(scene, time_s, viewport_)),
       instances_(device_.allocate<InstanceView>(scene.instances.size())),
       lights_(device_.allocate<Light>(scene.lights.size())) {
   choose_and_bake_instances();
@@ -77,14 +79,20 @@ DeviceScene::DeviceScene(Device device, const Scene& scene, double time_s)
 }
 
 void DeviceScene::set_time(double time_s) {
-  const Pose previous = std::exchange(pose_, pose_at(*scene_, time_s));
+  time_s_ = time_s;
+  const Pose previous = std::exchange(pose_, pose_at(*scene_, time_s, viewport_, pose_.origin));
   if (light_edit_) light_edit_(pose_.lights);
   upload_pose(previous.render_from_instance);
 }
 
-void DeviceScene::edit_lights(std::function<void(std::vector<Light>&)> edit, double time_s) {
+void DeviceScene::set_viewport(Viewport viewport) {
+  viewport_ = std::move(viewport);
+  set_time(time_s_);
+}
+
+void DeviceScene::edit_lights(std::function<void(std::vector<Light>&)> edit) {
   light_edit_ = std::move(edit);
-  set_time(time_s);
+  set_time(time_s_);
 }
 
 void DeviceScene::choose_and_bake_instances() {

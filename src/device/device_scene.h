@@ -14,16 +14,24 @@ namespace lightproof::internal {
 // `scene` must outlive this object, because the CPU reads its meshes and textures in place.
 class DeviceScene {
  public:
-  DeviceScene(Device device, const Scene& scene, double time_s = 0);
+  DeviceScene(Device device, const Scene& scene, double time_s, Viewport viewport);
+  DeviceScene(Device device, const Scene& scene, double time_s = 0)
+      : DeviceScene(std::move(device), scene, time_s, default_viewport(scene)) {}
 
   // Moves to another moment. The old pose becomes the previous one, for motion vectors.
   void set_time(double time_s);
 
-  // Passes the lights of every later pose through `edit`, if it is set, so that a caller can try out a change.
-  void edit_lights(std::function<void(std::vector<Light>&)> edit, double time_s);
+  // Looks at other pixels, or through another camera. Render space keeps its origin, so a distant camera gets less
+  // precision. Methods that were made before then must not be used again.
+  void set_viewport(Viewport viewport);
+
+  // Passes the lights of this and every later pose through `edit`, if it is set, so that a caller can try out a change.
+  void edit_lights(std::function<void(std::vector<Light>&)> edit);
 
   const Device& device() const { return device_; }
   const Scene& scene() const { return *scene_; }
+  const Viewport& viewport() const { return viewport_; }
+  double time_s() const { return time_s_; }
   const Pose& pose() const { return pose_; }
   const SceneView& view() const { return view_; }
   // Returns the instances with pointers into the host's memory, for building acceleration structures.
@@ -44,6 +52,8 @@ class DeviceScene {
 
   Device device_;
   const Scene* scene_;
+  Viewport viewport_;
+  double time_s_;
   Pose pose_;
   std::function<void(std::vector<Light>&)> light_edit_;
   bool has_moving_instances_ = false;

@@ -14,7 +14,8 @@ namespace lightproof::internal {
 template <InstructionSet kSet, class Kernel>
 void run_on_cpu(const Kernel& kernel, int begin, int end);
 
+// Unless `tiles` is null, the items are those of the listed tiles.
 template <class Kernel>
-void run_on_cuda(const Kernel& kernel, int count);
+void run_on_cuda(const Kernel& kernel, int count, const int* tiles, int items_per_tile);
 
 }  // namespace lightproof::internal

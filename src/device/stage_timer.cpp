@@ -6,7 +6,7 @@ namespace lightproof::internal {
 
 void StageTimer::collect() {
   for (size_t i = 0; i < pending_.size(); ++i) {
-    const auto [stage, frame] = pending_[i];
+    const auto [stage, frame, scale] = pending_[i];
     auto samples = std::ranges::find(stages_, std::string(stage), &Samples::stage);
     if (samples == stages_.end()) samples = stages_.insert(samples, {stage, {}});
     if (samples->last_frame != frame) {
@@ -14,7 +14,7 @@ void StageTimer::collect() {
       samples->milliseconds.push_back(0);
       samples->last_frame = frame;
     }
-    samples->milliseconds.back() += backend_->milliseconds_between(2 * i, 2 * i + 1);
+    samples->milliseconds.back() += scale * backend_->milliseconds_between(2 * i, 2 * i + 1);
   }
   pending_.clear();
 }

@@ -21,7 +21,7 @@ class StageTimer {
   explicit StageTimer(const Device& device) : backend_(&device.backend()) {}
 
   template <class Work>
-  void time(const char* stage, Work work) {
+  void time(const char* stage, Work work, double scale = 1) {
     if (backend_ == nullptr) {
       work();
       return;
@@ -29,9 +29,15 @@ class StageTimer {
     backend_->mark_time(2 * pending_.size());
     work();
     backend_->mark_time(2 * pending_.size() + 1);
-    pending_.push_back({stage, frame_});
+    pending_.push_back({stage, frame_, scale});
     if (pending_.size() == kMaxPending) collect();
   }
+  // Times a stage that covers only the frame's active tiles, and records what the whole frame would have taken.
+  template <class Work>
+  void time_tiles(const char* stage, Work work) {
+    time(stage, work, 1 / active_share_);
+  }
+  void set_active_share(double share) { active_share_ = share; }
   void end_frame() { ++frame_; }
 
   // Returns each stage's median time, in the order in which the stages first ran.
@@ -49,12 +55,14 @@ class StageTimer {
   struct Pending {
     const char* stage;
     int64_t frame;
+    double scale;
   };
 
   void collect();
 
   Backend* backend_ = nullptr;
   int64_t frame_ = 0;
+  double active_share_ = 1;
   std::vector<Pending> pending_;
   std::vector<Samples> stages_;
 };

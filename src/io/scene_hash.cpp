@@ -50,7 +50,7 @@ void add_light(Fingerprint& hash, const Light& l) {
 
 }  // namespace
 
-SceneHash::SceneHash(const Scene& scene) : scene_(&scene) {
+SceneHash::SceneHash(const Scene& scene, int camera) : scene_(&scene), camera_(camera) {
   Fingerprint hash;
   for (const Mesh& mesh : scene.meshes) {
     hash.add(mesh.triangles, mesh.positions, mesh.normals, mesh.tangents, mesh.colors);
@@ -68,8 +68,8 @@ SceneHash::SceneHash(const Scene& scene) : scene_(&scene) {
 std::string SceneHash::at(double time_s) const {
   const Scene& scene = *scene_;
   Fingerprint hash(of_contents_);
-  const Pose pose = pose_at(scene, time_s);
-  const SceneCamera& camera = scene.cameras.front();
+  const Pose pose = pose_at(scene, time_s, {camera_, scene.size});
+  const SceneCamera& camera = scene.cameras[camera_];
   hash.add(pose.render_from_instance, pose.camera.position, pose.camera.axes, camera.fov_y_degrees,
            camera.orthographic_height_m);
   for (const Light& light : pose.lights) add_light(hash, light);

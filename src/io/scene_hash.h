@@ -10,12 +10,13 @@ namespace lightproof::internal {
 class SceneHash {
  public:
   // Hashes the meshes and textures once. `scene` must outlive this object.
-  explicit SceneHash(const Scene& scene);
+  explicit SceneHash(const Scene& scene, int camera = 0);
 
   std::string at(double time_s) const;
 
  private:
   const Scene* scene_;
+  int camera_;
   uint64_t of_contents_;
 };
 

@@ -15,8 +15,8 @@ FrameLoop::FrameLoop(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMetho
       is_animated_(is_animated),
       timer_(scene.device()),
       gbuffer_(scene, method.answers_for() == LightKind::kDirect),
-      frame_(scene.scene().size),
-      plane_(scene.device().allocate<float>(frame_.pixel_count())) {}
+      frame_(scene.viewport().image_size()),
+      plane_(scene.device().allocate<float>(gbuffer_.view().tiling.pixel_count())) {}
 
 FrameInputs FrameLoop::render(const Step& step) {
   LP_ASSERT(step.shown || !step.counted);
@@ -26,7 +26,12 @@ FrameInputs FrameLoop::render(const Step& step) {
   }
   // A still scene is prepared once a run, which is often enough to time it.
   const bool changed = is_animated_ || step.frame == 0;
-  if (changed) timer_.time(kGBufferStage, [&] { gbuffer_.fill(opaque_pass_->tracer(), step.frame > 0); });
+  // Beside a few windows, a whole G-buffer is too dear to fill again only to time it.
+  const bool keeps_gbuffer = std::exchange(is_filled_, true) && !is_animated_ && !scene_->viewport().is_whole();
+  if (changed && !keeps_gbuffer)
+    timer_.time(kGBufferStage, [&] { gbuffer_.fill(opaque_pass_->tracer(), step.frame > 0); });
+  if (step.active) gbuffer_.set_active_tiles(*step.active);
+  timer_.set_active_share(static_cast<double>(gbuffer_.view().active.count) / gbuffer_.view().tiling.tile_count());
   const FrameInputs inputs{
       .gbuffer = gbuffer_.view(),
       .run_seed = hash(stream_seed(seed_, Stream::kRealtime), step.run),
@@ -71,8 +76,12 @@ void FrameLoop::read_channel(CopyChannel::Part part, int axis, std::span<float> 
   CopyChannel copy{gbuffer_.view(), method_->lighting(), part};
   copy.axis = axis;
   copy.plane = plane_.data();
-  scene_->device().launch(copy.gbuffer.tiling.padded_count(), copy);
-  plane_.read_into(channel);
+  scene_->device().launch(copy.gbuffer.image_tiles, copy);
+  if (scene_->viewport().is_whole()) {
+    plane_.read_into(channel);
+  } else {
+    std::ranges::copy(scene_->viewport().excerpt(plane_.read()), channel.begin());
+  }
 }
 
 }  // namespace lightproof::internal

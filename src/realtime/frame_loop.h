@@ -18,11 +18,13 @@ class FrameLoop {
     double time_s = 0;
     bool shown = true, counted = true;  // These flags mean the same as in FrameInputs.
     LightTally* tally = nullptr;
+    std::optional<TileList> active;  // By default every tile is active.
   };
   // Renders one frame, and returns the inputs that the method was given.
   FrameInputs render(const Step& step);
 
-  // Returns the last shown frame, without emission. The lobes' layers are updated only if they are asked for.
+  // Returns the image of the last shown frame, without emission. The lobes' layers are updated only if they are asked
+  // for.
   const Image& read(bool with_lobes);
   // Adds emission and the surfaces' layers, which are the same in every run, to a mean of `runs` frames.
   void finish(Image& mean, int runs) const;
@@ -38,6 +40,7 @@ class FrameLoop {
   RealtimeMethod* method_;
   uint64_t seed_;
   bool is_animated_;
+  bool is_filled_ = false;
   StageTimer timer_;
   GBuffer gbuffer_;
   Image frame_;

@@ -12,7 +12,7 @@ T* GBuffer::allocate(Buffer<T>& buffer) {
 }
 
 GBuffer::GBuffer(const DeviceScene& scene, bool has_emission)
-    : scene_(&scene), has_emission_(has_emission), view_{.tiling = Tiling(scene.scene().size)} {
+    : scene_(&scene), has_emission_(has_emission), view_{.tiling = Tiling(scene.viewport().frame_size())} {
   if (has_emission && scene.scene().has_camera_media()) media_.emplace(scene);
   view_.reversed_z = allocate(reversed_z_);
   if (media_) view_.transmittance = allocate(transmittance_);
@@ -25,6 +25,24 @@ GBuffer::GBuffer(const DeviceScene& scene, bool has_emission)
   view_.emission = allocate(emission_);
   view_.albedo = allocate(albedo_);
   if (std::ranges::any_of(scene.scene().materials, &Material::is_layered)) view_.layers = allocate(layers_);
+  view_.active = view_.image_tiles = {nullptr, view_.tiling.tile_count()};
+  if (!scene.viewport().is_whole()) mark_image();
+}
+
+void GBuffer::mark_image() {
+  const Viewport& viewport = scene_->viewport();
+  const Int2 size = viewport.image_size();
+  std::vector<float> counts(view_.tiling.padded_count());
+  std::set<int> tiles;
+  for (int i = 0; i < size.x * size.y; ++i) {
+    const int index = view_.tiling.index(viewport.frame_pixel({i % size.x, i / size.x}));
+    ++counts[index];
+    tiles.insert(index / kTilePixels);
+  }
+  in_image_ = scene_->device().upload(counts);
+  image_tiles_ = scene_->device().upload(std::vector(tiles.begin(), tiles.end()));
+  view_.in_image = in_image_.data();
+  view_.image_tiles = {image_tiles_.data(), static_cast<int>(tiles.size())};
 }
 
 void GBuffer::fill(const Tracer& opaque_pass, bool follows_last) {

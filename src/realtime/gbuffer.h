@@ -13,19 +13,21 @@ class GBuffer {
 
   // Fills the buffer for the scene's current pose. With `follows_last`, it also records motion since the last call.
   void fill(const Tracer& opaque_pass, bool follows_last);
+  void set_active_tiles(TileList active) { view_.active = active; }
   const GBufferView& view() const { return view_; }
 
  private:
   template <class T>
   T* allocate(Buffer<T>& buffer);
+  void mark_image();
 
   const DeviceScene* scene_;
   bool has_emission_;
   std::optional<CameraMediaStorage> media_;
-  Buffer<float> depth_, previous_depth_, reversed_z_, transmittance_;
+  Buffer<float> depth_, previous_depth_, reversed_z_, transmittance_, in_image_;
   Buffer<Float4> position_, normal_, diffuse_, specular_;
   Buffer<FaceTexel> face_;
-  Buffer<int> instance_;
+  Buffer<int> instance_, image_tiles_;
   Buffer<Rgb> emission_, albedo_;
   Buffer<SurfaceLayers<float>> layers_;
   Buffer<MotionTexel> motion_;

@@ -40,6 +40,10 @@ struct GBufferView {
   float* transmittance = nullptr;
   MotionTexel* motion = nullptr;          // This is null if nothing has moved.
   const float* previous_depth = nullptr;  // This is null whenever `motion` is.
+  // The G-buffer always covers the frame, but a method need only light the active tiles.
+  TileList active;
+  TileList image_tiles;             // These active tiles hold the pixels of the viewport's image.
+  const float* in_image = nullptr;  // This counts how often the image has each pixel. It is null for a whole frame.
 
   LP_HD bool has_surface(int index) const { return depth[index] > 0; }
 

@@ -2,6 +2,7 @@
 // The ledger, the table of lights and the `probe` command all read from it.
 #pragma once
 
+#include "device/device_scene.h"
 #include "realtime/gbuffer_view.h"
 #include "transport/tally.h"
 
@@ -14,6 +15,7 @@ struct LightTallyView {
   TallyView luminance, rays, sketch;
   const float* pixel_weights = nullptr;  // This is null if every pixel counts in full.
   const float* sketch_weights = nullptr;
+  const float* transmittance = nullptr;  // This weighs the pixels too, unless it is null.
 
   // Records the luminance that the light adds to the opaque surface, before any filter.
   template <class Real>
@@ -45,6 +47,7 @@ struct LightTallyView {
 
   template <class Real>
   LP_HD Real weighted(int first, Real value) const {
+    if (transmittance != nullptr) value = value * load<Real>(transmittance + first);
     return pixel_weights == nullptr ? value : value * load<Real>(pixel_weights + first);
   }
 };
@@ -60,10 +63,13 @@ struct LightUse {
   double useful_reach_m = 0;
 };
 
+// Returns an image's values, which are in rows, at their places in a device buffer for the frame. The rest are 0.
+std::vector<float> in_frame_tiles(const Viewport& viewport, std::span<const float> image_plane);
+
 class LightTally {
  public:
   // `typical_luminance` sets the precision of the sums.
-  LightTally(const Device& device, Int2 size, int light_count, double typical_luminance);
+  LightTally(const DeviceScene& scene, double typical_luminance);
 
   // From now on only this pixel counts, and the figures are its own.
   void restrict_to(Int2 pixel);
@@ -80,6 +86,7 @@ class LightTally {
 
  private:
   Device device_;
+  Viewport viewport_;
   Tiling tiling_;
   int light_count_;
   double pixel_count_;

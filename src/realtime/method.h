@@ -57,7 +57,7 @@ inline Cause cause_under(const Configuration& settings, const std::string& name,
 // A step of the ablation is the frame with the approximations up to some cause, and none after it.
 struct AblationStep {
   int cause = 0;
-  std::span<const float> luminance;  // The luminance is in rows, without emission.
+  std::span<const float> luminance;  // The luminance is in rows, without emission. A replay gives the whole frame.
   // This is each light's part in the mean luminance. It is empty if that is not known.
   std::span<const double> by_light;
 };
@@ -104,6 +104,14 @@ struct LightSelection {
   std::vector<Entry> lights;
 };
 
+// A footprint says how far away, in pixels, a method's work can affect a pixel of a still scene.
+struct Footprint {
+  int in_own_frame = 0;
+  int for_each_earlier_frame = 0;  // History carries the work this much farther with each frame.
+  // If this is true, distant pixels compete for some resource, and only the whole frame gives a pixel's very bits.
+  bool is_approximate = false;
+};
+
 // The kind of light that a method gives decides which reference it is compared with.
 enum class LightKind : uint8_t { kDirect, kIndirect };
 
@@ -116,6 +124,8 @@ class RealtimeMethod {
 
   virtual LightKind answers_for() const { return LightKind::kDirect; }
   virtual void render_frame(const FrameInputs& frame, StageTimer& timer) = 0;
+  // A method without a footprint gets whole frames. Any other lights only the G-buffer's active tiles.
+  virtual std::optional<Footprint> footprint() const { return {}; }
   // Returns the last shown frame, in device memory.
   virtual const LitTexel* lighting() const = 0;
   // Returns the costs, averaged over the counted frames so far.

@@ -1,6 +1,7 @@
 #include "realtime/simulate.h"
 
 #include "core/run_average.h"
+#include "realtime/active_tiles.h"
 #include "realtime/frame_loop.h"
 
 namespace lightproof::internal {
@@ -22,6 +23,7 @@ Simulation simulate(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod
                     const SimulationHooks& hooks) {
   const Stopwatch clock;
   LP_ASSERT(schedule.frames > 0 && schedule.runs > 0 && (schedule.runs == 1 || !schedule.shows_every_frame));
+  ActiveTiles active(scene, opaque_pass, method.footprint(), schedule);
   FrameLoop loop(scene, opaque_pass, method, schedule.seed,
                  scene.scene().changes_between(schedule.time_of(0), schedule.end_time_s));
   RunAverage average;
@@ -47,7 +49,8 @@ Simulation simulate(DeviceScene& scene, Accelerator& opaque_pass, RealtimeMethod
                                               .time_s = schedule.time_of(frame),
                                               .shown = kept || watched,
                                               .counted = kept,
-                                              .tally = kept ? hooks.tally : nullptr});
+                                              .tally = kept ? hooks.tally : nullptr,
+                                              .active = active.in_frame(frame)});
       if (hooks.after_frame) hooks.after_frame(inputs);
       if (!kept && !watched) continue;
       const Image& image = loop.read(kept && hooks.averages_runs);

@@ -24,7 +24,7 @@ struct MediaJob : BatchJob {
 struct MeasureTransmittance : MediaJob {
   LP_HD void operator()(int index) const {
     throughput[index] = media.walk(
-        ray_to_surface(pixel_centre(film.tiling.pixel(index))), [](float, float, float) {},
+        ray_to_surface(pixel_centre(film.frame_pixel(index))), [](float, float, float) {},
         [](const SurfacePoint<float>&, float) {});
   }
 };

@@ -29,7 +29,7 @@ class DirectRender {
         storage_(world_with_shafts(scene, opaque_pass, settings.budget)),
         has_layers_(std::ranges::any_of(scene.scene().materials, &Material::is_layered)),
         shard_(settings.shard),
-        sampling_(scene, scene.scene().size, settings, progress),
+        sampling_(scene, scene.viewport(), settings, progress),
         part_(&sampling_.add_part(storage_.world(), std::bind_front(&DirectRender::launch, this))) {
     if (settings.typical_luminance) by_light_.emplace(device_, scene.view().light_count, *settings.typical_luminance);
   }
@@ -151,7 +151,7 @@ std::vector<std::vector<double>> tally_surfaces(const DeviceScene& scene, const 
                                                 const float* transmittance, uint64_t seed, double typical_luminance,
                                                 const Progress& progress) {
   Tally tally(scene.device(), scene.view().light_count, typical_luminance);
-  Sampling sampling(scene, scene.scene().size, {.seed = seed}, progress);
+  Sampling sampling(scene, scene.viewport(), {.seed = seed}, progress);
   Part& part = sampling.add_part(world, [&](const BatchJob& batch, int count) {
     LightSumJob job{batch, true, 1, nullptr, transmittance};
     job.by_light = tally.view();
@@ -173,16 +173,17 @@ Render render_with_media(const DeviceScene& scene, const Accelerator& opaque_pas
   storage.select_lights(LightSubset::kAll);
   CameraMediaStorage layers(scene);
   const CameraMedia media = layers.media();
-  const Tiling tiling(scene.scene().size);
+  const Tiling tiling(scene.viewport().image_size());
   const Buffer<float> throughput = device.allocate<float>(tiling.padded_count());
-  device.launch(tiling.padded_count(), MeasureTransmittance{{{storage.world(), {tiling}}, media, throughput.data()}});
 
-  Sampling sampling(scene, tiling.size, settings, progress);
+  Sampling sampling(scene, scene.viewport(), settings, progress);
   sampling.name_task("Fog and translucency");
   Part& surfaces = sampling.add_part(storage.world(), [&](const BatchJob& job, int count) {
     device.launch(count, SumLights<Sum::kDirect>{{job, true, 1, nullptr, throughput.data()}});
   });
   surfaces.share = 0.5;
+  device.launch(tiling.padded_count(),
+                MeasureTransmittance{{{storage.world(), surfaces.film.view()}, media, throughput.data()}});
   Part& in_front = sampling.add_part(
       storage.world(), [&](const BatchJob& job, int count) { device.launch(count, SumMediaLight{{job, media}}); });
   in_front.stream = Stream::kPaths;
@@ -206,7 +207,7 @@ Render render_direct(const DeviceScene& scene, const Accelerator& opaque_pass, R
 double meter_ev100(const DeviceScene& scene, const Accelerator& opaque_pass) {
   constexpr int kSide = 96;
   constexpr int kSamples = 4;
-  const Int2 full = scene.scene().size;
+  const Int2 full = scene.viewport().frame_size();
   const float shrink = static_cast<float>(max(full.x, full.y)) / kSide;
   const Int2 size{divide_up(kSide * full.x, max(full.x, full.y)), divide_up(kSide * full.y, max(full.x, full.y))};
   WorldStorage storage(scene, opaque_pass);
@@ -214,7 +215,7 @@ double meter_ev100(const DeviceScene& scene, const Accelerator& opaque_pass) {
   World world = storage.world();
   world.solid.scene.camera.pixel_pitch *= shrink;
   world.solid.scene.camera.raster_centre = Float2{static_cast<float>(size.x), static_cast<float>(size.y)} * 0.5f;
-  Sampling sampling(scene, size, {}, ignore_progress);
+  Sampling sampling(scene, {.size = size}, {}, ignore_progress);
   Part& part = sampling.add_part(world, [&](const BatchJob& job, int count) {
     scene.device().launch(count, SumLights<Sum::kDirect>{{job, true, kSamples}});
   });

@@ -29,8 +29,8 @@ Render render_paths(const DeviceScene& scene, RenderSettings settings, const Pro
   if (!settings.indirect_only) storage.provide_shafts(true);
   const World& world = storage.world();
   const Device& device = scene.device();
-  const Int2 size = scene.scene().size;
-  Sampling sampling(scene, size, settings, progress);
+  const Int2 size = scene.viewport().image_size();
+  Sampling sampling(scene, scene.viewport(), settings, progress);
   sampling.name_task("Tracing paths");
 
   if (world.lights.node_count > 0 && !settings.indirect_only) {

@@ -11,17 +11,18 @@ struct ToldToStop : std::exception {};
 
 }  // namespace
 
-Sampling::Sampling(const DeviceScene& scene, Int2 size, const RenderSettings& settings, Progress progress)
+Sampling::Sampling(const DeviceScene& scene, Viewport viewport, const RenderSettings& settings, Progress progress)
     : scene_(&scene),
-      size_(size),
+      viewport_(std::move(viewport)),
+      tiling_(viewport_.image_size()),
       settings_(settings),
       progress_(std::move(progress)),
       ray_count_(scene.device().allocate<Counter>(1)) {}
 
 Part& Sampling::add_part(const World& world, Part::Launch launch, bool with_indirect_layers) {
   LP_ASSERT(parts_.size() < 2);
-  Part& part = parts_.emplace_back(Film(scene_->device(), size_, scene_->scene().light_groups, with_indirect_layers),
-                                   &world, std::move(launch));
+  Part& part = parts_.emplace_back(
+      Film(scene_->device(), viewport_, scene_->scene().light_groups, with_indirect_layers), &world, std::move(launch));
   if (parts_.size() > 1) part.film.include(parts_.front().film);
   restart_evenly(part, 1);
   return part;
@@ -59,7 +60,7 @@ void Sampling::run(const std::function<void()>& work, StateTransfer own_state) {
 }
 
 int Sampling::batch_size_for_budget() const {
-  return even_batch_size(budget().samples_per_pixel.value_or(1), Tiling(size_).pixel_count());
+  return even_batch_size(budget().samples_per_pixel.value_or(1), Tiling(viewport_.frame_size()).pixel_count());
 }
 
 void Sampling::restart(Part& part, std::vector<int> batch_sizes) const {
@@ -72,13 +73,13 @@ void Sampling::restart(Part& part, std::vector<int> batch_sizes) const {
 }
 
 void Sampling::restart_evenly(Part& part, int batch_size) const {
-  restart(part, std::vector<int>(Tiling(size_).tile_count(), batch_size));
+  restart(part, std::vector<int>(tiling_.tile_count(), batch_size));
 }
 
 // A launch is sized to take about a second, which is long enough to fill the device and short enough to stop promptly.
 void Sampling::add_batch(Part& part, Stream stream, double expected_batches) {
   const Device& device = scene_->device();
-  const int tile_count = Tiling(size_).tile_count();
+  const int tile_count = tiling_.tile_count();
   const double least_tiles = (device.is_cuda() ? 4096.0 : 4.0 * thread_count()) * settings_.shard.count;
   const auto set_launch_size = [&](double tiles) {
     part.tiles_per_launch = static_cast<int>(min(max(tiles, least_tiles), static_cast<double>(tile_count)));
@@ -110,7 +111,7 @@ void Sampling::plan_by_tile(Part& part, Stream pilot) {
   constexpr int kWorkPerPilot = 32;
   const bool is_first = &part == &parts_.front();
   const double time_share = is_first ? part.share : 1 - parts_.front().share;
-  std::vector<int> sizes(Tiling(size_).tile_count(), batch_size_for_budget());
+  std::vector<int> sizes(tiling_.tile_count(), batch_size_for_budget());
   restart_evenly(part, 1);
   for (int samples = 1; !budget().samples_per_pixel; ++samples) {
     add_batch(part, pilot, max(samples, 2));
@@ -123,7 +124,7 @@ void Sampling::plan_by_tile(Part& part, Stream pilot) {
     std::vector<double> variances(tiles.size());
     for (int i = 0; i < std::ssize(tiles); ++i)
       variances[i] = tiles[settings_.shard.own_tile_near(i)].relative_variance * samples *
-                     static_cast<double>(tiles.size()) / static_cast<double>(Tiling(size_).pixel_count());
+                     static_cast<double>(tiles.size()) / static_cast<double>(tiling_.pixel_count());
     if (const std::optional<double> target = budget().target_error)
       wanted = min(wanted, samples_for_error(variances, *target * sqrt(max(part.share, 0.5))));
     if (samples < min(wanted / kWorkPerPilot, double{kMaxPilotSamples})) continue;

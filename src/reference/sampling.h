@@ -34,7 +34,7 @@ struct Part {
 
 class Sampling {
  public:
-  Sampling(const DeviceScene& scene, Int2 size, const RenderSettings& settings, Progress progress);
+  Sampling(const DeviceScene& scene, Viewport viewport, const RenderSettings& settings, Progress progress);
 
   // Adds a part. The image is the sum of its parts, of which there may be at most two.
   Part& add_part(const World& world, Part::Launch launch, bool with_indirect_layers = false);
@@ -76,7 +76,8 @@ class Sampling {
 
   Stopwatch clock_;
   const DeviceScene* scene_;
-  Int2 size_;
+  Viewport viewport_;
+  Tiling tiling_;
   RenderSettings settings_;
   Progress progress_;
   std::deque<Part> parts_;

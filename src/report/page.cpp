@@ -127,12 +127,17 @@ std::string assemble(std::string_view title, std::string_view body, std::initial
 
 }  // namespace
 
-std::string report_page(const Report& report, const PageContents& contents) {
+Report page_pictures(const PageContents& contents) {
+  return {{"ev100", to_report(contents.ev100)}, {"pictures", pack_pictures(list_pictures(contents))}};
+}
+
+std::string report_page(const Report& report, const Report& pictures) {
+  Report data = pictures;
+  data["report"] = report;
   using namespace embedded;
-  return assemble(
-      "report", report_html(),
-      {elements_js(), charts_js(), pictures_js(), viewer_js(), ledger_js(), advice_js(), report_js()},
-      {{"report", report}, {"ev100", to_report(contents.ev100)}, {"pictures", pack_pictures(list_pictures(contents))}});
+  return assemble("report", report_html(),
+                  {elements_js(), charts_js(), pictures_js(), viewer_js(), ledger_js(), advice_js(), report_js()},
+                  data);
 }
 
 std::string side_by_side_page(const Report& report, const Report& pictures) {

@@ -14,7 +14,9 @@ struct PageContents {
   const Ledger* ledger = nullptr;
 };
 
-std::string report_page(const Report& report, const PageContents& contents);
+// Returns the pictures as a page carries them, which is far smaller than the images that they are made from.
+Report page_pictures(const PageContents& contents);
+std::string report_page(const Report& report, const Report& pictures);
 
 std::string sweep_page(const Report& report);
 std::string side_by_side_page(const Report& report, const Report& pictures);

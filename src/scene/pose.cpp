@@ -10,13 +10,15 @@ Frame<float> viewing_axes(const Transform& transform) {
   return {Float3(right), Float3(cross(right, forward)), Float3(forward)};
 }
 
-Camera place_camera(const SceneCamera& source, const Transform& transform, Int2 size) {
+Camera place_camera(const SceneCamera& source, const Transform& transform, const Viewport& viewport) {
+  const Int2 size = viewport.size;
   const bool orthographic = source.orthographic_height_m > 0;
   const double height = orthographic ? source.orthographic_height_m : 2 * std::tan(radians(source.fov_y_degrees) / 2);
   return {.position = Float3(transform.origin),
           .axes = viewing_axes(transform),
-          .raster_centre = Float2{static_cast<float>(size.x), static_cast<float>(size.y)} * 0.5f,
-          .pixel_pitch = static_cast<float>(height / size.y),
+          .raster_centre = Float2{static_cast<float>(size.x), static_cast<float>(size.y)} *
+                           (0.5f / static_cast<float>(viewport.stride)),
+          .pixel_pitch = static_cast<float>(height / size.y * viewport.stride),
           .orthographic = orthographic};
 }
 
@@ -36,6 +38,13 @@ Light place_light(const SceneLight& source, const Transform& transform, double t
   return light;
 }
 
+std::vector<bool> moving_nodes(const Scene& scene) {
+  std::vector<bool> moves;
+  moves.reserve(scene.nodes.size());
+  for (const Node& node : scene.nodes) moves.push_back(node.varies() || (node.parent >= 0 && moves[node.parent]));
+  return moves;
+}
+
 }  // namespace
 
 std::vector<Transform> world_from_nodes(const Scene& scene, double time_s) {
@@ -47,14 +56,13 @@ std::vector<Transform> world_from_nodes(const Scene& scene, double time_s) {
   return world;
 }
 
-Pose pose_at(const Scene& scene, double time_s) {
-  const SceneCamera& camera = scene.cameras.front();
+Pose pose_at(const Scene& scene, double time_s, const Viewport& viewport, std::optional<Double3> origin) {
+  const SceneCamera& camera = scene.cameras[viewport.camera];
   const std::vector<Transform> world = world_from_nodes(scene, time_s);
-  const Double3 origin = time_s == 0 ? world[camera.node].origin : world_from_nodes(scene, 0)[camera.node].origin;
-  const auto render_from = [&](int node) { return Transform::translation(-origin) * world[node]; };
+  if (!origin) origin = time_s == 0 ? world[camera.node].origin : world_from_nodes(scene, 0)[camera.node].origin;
+  const auto render_from = [&](int node) { return Transform::translation(-*origin) * world[node]; };
 
-  Pose pose;
-  pose.camera = place_camera(camera, render_from(camera.node), scene.size);
+  Pose pose{place_camera(camera, render_from(camera.node), viewport), *origin};
   for (const Instance& instance : scene.instances) pose.render_from_instance.push_back(render_from(instance.node));
   for (const SceneLight& light : scene.lights) {
     pose.switched_on.push_back(light.on.number_at(time_s, 1) != 0);
@@ -64,16 +72,14 @@ Pose pose_at(const Scene& scene, double time_s) {
 }
 
 std::vector<bool> moving_instances(const Scene& scene) {
-  std::vector<bool> node_moves;
-  node_moves.reserve(scene.nodes.size());
-  for (const Node& node : scene.nodes) {
-    node_moves.push_back(node.varies() || (node.parent >= 0 && node_moves[node.parent]));
-  }
+  const std::vector<bool> node_moves = moving_nodes(scene);
   std::vector<bool> moves;
   moves.reserve(scene.instances.size());
   for (const Instance& instance : scene.instances) moves.push_back(node_moves[instance.node]);
   return moves;
 }
+
+bool camera_moves(const Scene& scene, int camera) { return moving_nodes(scene)[scene.cameras[camera].node]; }
 
 std::vector<Box<double>> mesh_bounds(const Scene& scene) {
   std::vector<Box<double>> bounds(scene.meshes.size());

@@ -6,22 +6,30 @@
 
 #include "scene/camera.h"
 #include "scene/scene.h"
+#include "scene/viewport.h"
 
 namespace lightproof::internal {
 
 struct Pose {
   Camera camera;
+  Double3 origin;  // Render space has its origin at this point of the world.
   std::vector<Transform> render_from_instance;
   std::vector<Light> lights;      // These are in the scene's order. A light that is off has no intensity.
   std::vector<bool> switched_on;  // Each light has an entry. A light that is only dimmed to zero is still on.
 };
 
-Pose pose_at(const Scene& scene, double time_s);
+// Returns the viewport of the scene's first camera, at the scene's own size.
+inline Viewport default_viewport(const Scene& scene) { return {.size = scene.size}; }
+
+// The origin is where the viewport's camera starts, unless another is given.
+Pose pose_at(const Scene& scene, double time_s, const Viewport& viewport, std::optional<Double3> origin = {});
+inline Pose pose_at(const Scene& scene, double time_s) { return pose_at(scene, time_s, default_viewport(scene)); }
 
 std::vector<Transform> world_from_nodes(const Scene& scene, double time_s);
 
 // Returns, for each instance, whether it ever moves.
 std::vector<bool> moving_instances(const Scene& scene);
+bool camera_moves(const Scene& scene, int camera);
 
 // Returns each mesh's bounds in object space.
 std::vector<Box<double>> mesh_bounds(const Scene& scene);

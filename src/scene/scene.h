@@ -63,8 +63,11 @@ struct SceneCamera {
 };
 
 struct Scene {
-  std::string name;         // Reports call the scene by this.
-  std::string source_hash;  // A scene that was built in memory has this in place of a scene file.
+  std::string name;            // Reports call the scene by this.
+  std::string source_hash;     // A scene that was built in memory has this in place of a scene file.
+  std::filesystem::path file;  // This is the scene file, or the model that was loaded by itself.
+  // This is the scene file's text, or a text that would place the model. It is empty if no file could give the scene.
+  std::string text;
   std::vector<Mesh> meshes;
   std::vector<Texture> textures;
   std::vector<Material> materials;
@@ -78,6 +81,7 @@ struct Scene {
   Fog fog;
   bool has_translucency = false;  // If true, direct lighting draws blended surfaces as translucent layers.
   Int2 size{1280, 720};
+  Int2 own_size = size;  // The scene's files give this size, which a caller may have replaced.
   std::optional<double> ev100;
 
   std::set<std::filesystem::path> files;  // Loading the scene read these files.

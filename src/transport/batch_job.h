@@ -31,10 +31,10 @@ struct PixelLanes {
       : job(&job), first(job.pixel_of(item)), batch_size(job.film.batch_size[first / kTilePixels]) {
     Real within = 0.0f;
     for (int i = 0; i < kLanes<Real>; ++i) {
-      const Int2 p = job.film.tiling.pixel(first + i);
+      const Int2 p = job.film.frame_pixel(first + i);
       set_lane(centre, i, pixel_centre(p));
       set_lane(seed, i, hash(job.seed, p.x, p.y, job.film.batch_count));
-      set_lane(within, i, job.film.tiling.contains(p) ? 1.0f : 0.0f);
+      set_lane(within, i, job.film.tiling.contains(job.film.tiling.pixel(first + i)) ? 1.0f : 0.0f);
     }
     in_image = within > 0.0f;
   }

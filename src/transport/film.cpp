@@ -10,9 +10,15 @@ namespace lightproof::internal {
 using Divisor = DevelopChannel::Divisor;
 constexpr int kAlone = DevelopChannel::kNoChannel;
 
-Film::Film(Device device, Int2 size, const std::vector<std::string>& light_groups, bool with_indirect_layers)
+Film::Film(Device device, const Viewport& viewport, const std::vector<std::string>& light_groups,
+           bool with_indirect_layers)
     : device_(std::move(device)) {
-  view_.tiling = Tiling(size);
+  view_.tiling = Tiling(viewport.image_size());
+  std::vector<Int2> corners(viewport.is_whole() ? 0 : view_.tiling.tile_count());
+  for (int tile = 0; tile < std::ssize(corners); ++tile)
+    corners[tile] = viewport.frame_pixel(view_.tiling.tile_at(tile) * kTileSize);
+  tile_corners_ = device_.upload(corners);
+  view_.tile_corners = tile_corners_.data();
   const bool is_whole = with_indirect_layers || !light_groups.empty();
   view_.channel_count = is_whole ? kLightGroups + 3 * static_cast<int>(light_groups.size()) : kIndirectDiffuse;
   view_.sums = device_.allocate(sums_, static_cast<size_t>(view_.tiling.padded_count()) * view_.channel_count);

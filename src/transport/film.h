@@ -2,13 +2,15 @@
 #pragma once
 
 #include "device/device.h"
+#include "scene/viewport.h"
 #include "transport/film_view.h"
 
 namespace lightproof::internal {
 
 class Film {
  public:
-  Film(Device device, Int2 size, const std::vector<std::string>& light_groups, bool with_indirect_layers = false);
+  Film(Device device, const Viewport& viewport, const std::vector<std::string>& light_groups,
+       bool with_indirect_layers = false);
 
   // Discards every sample. From now on a batch takes `batch_sizes[tile]` samples of each pixel. Tiles with a size of 0
   // are not part of the image.
@@ -55,6 +57,7 @@ class Film {
   std::vector<int> batch_sizes_;
   Buffer<double> sums_;
   Buffer<int> device_batch_sizes_;
+  Buffer<Int2> tile_corners_;
   Buffer<float> kept_;  // This holds a plane for each output, once an exact part has been kept.
   const Film* partner_ = nullptr;
   FilmView view_;

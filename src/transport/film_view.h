@@ -82,8 +82,14 @@ struct FilmView {
   double* sums = nullptr;
   const int* batch_size = nullptr;  // Each tile has its own batch size.
   int channel_count = 0;
-  int batch_count = 0;  // Every tile has finished this many batches.
-  int tiles_ahead = 0;  // This many tiles, from the first, have finished one batch more.
+  int batch_count = 0;                 // Every tile has finished this many batches.
+  int tiles_ahead = 0;                 // This many tiles, from the first, have finished one batch more.
+  const Int2* tile_corners = nullptr;  // These say where each tile lies in the frame. This is null for a whole frame.
+
+  LP_HD Int2 frame_pixel(int index) const {
+    return tile_corners == nullptr ? tiling.pixel(index)
+                                   : tile_corners[index / kTilePixels] + Tiling::pixel_in(index % kTilePixels, 1);
+  }
 
   LP_HD int batches_in(int tile) const {
     return sums == nullptr || batch_size[tile] == 0 ? 0 : batch_count + (tile < tiles_ahead ? 1 : 0);

@@ -69,7 +69,7 @@ double WorldStorage::typical_light_count() const {
 
 void WorldStorage::provide_shafts(bool has_many_samples) {
   constexpr double kManySamples = 16;
-  const double ray_count = static_cast<double>(Tiling(scene_->scene().size).pixel_count()) * typical_light_count() *
+  const double ray_count = static_cast<double>(scene_->viewport().image_pixel_count()) * typical_light_count() *
                            (has_many_samples ? kManySamples : 1);
   world_.solid.bvh = (solid_ ? *solid_ : *opaque_pass_).tracer_for_shafts(ray_count).bvh;
 }

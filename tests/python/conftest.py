@@ -1,6 +1,7 @@
 """Checks of the program's files by other people's readers, metrics and browser."""
 
 import json
+import os
 import subprocess
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import OpenEXR
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = ROOT / "build/lightproof"
+PROGRAM = ROOT / os.environ.get("LIGHTPROOF_BUILD", "build") / "lightproof"
 CASES = ROOT / "tests/python/cases"
 HOSTILE_NAME = '</script><img src=x onerror="document.title=1">{{style}}'
 FORMULA_NAME = '=HYPERLINK("a","b"),\n\x1b[31m'

@@ -16,7 +16,7 @@ Render sum_of_lights(const Device& device, const Scene& scene, bool with_shafts)
   storage.select_lights(LightSubset::kAll);
   World world = storage.world();
   if (with_shafts) world.solid.bvh = opaque_pass.tracer_for_shafts(1e12).bvh;
-  Sampling sampling(on_device, scene.size, {}, ignore_progress);
+  Sampling sampling(on_device, on_device.viewport(), {}, ignore_progress);
   Part& part = sampling.add_part(
       world, [&](const BatchJob& job, int count) { device.launch(count, SumLights<Sum::kDirect>{{job, true, 2}}); });
   sampling.add_batch(part, Stream::kReference, 1);

@@ -60,4 +60,16 @@ void for_each_range(int count, const std::function<void(int begin, int end)>& bo
                     });
 }
 
+void for_each_range(TileList list, int items_per_tile, const std::function<void(int begin, int end)>& body) {
+  if (list.tiles == nullptr) {
+    for_each_range(list.count * items_per_tile, body);
+    return;
+  }
+  tbb::parallel_for(tbb::blocked_range<int>(0, list.count), [&](const tbb::blocked_range<int>& places) {
+    const DenormalsFlushed flushed;
+    for (int i = places.begin(); i < places.end(); ++i)
+      body(list.tiles[i] * items_per_tile, (list.tiles[i] + 1) * items_per_tile);
+  });
+}
+
 }  // namespace lightproof::internal

@@ -22,9 +22,10 @@ constexpr int resident_blocks() {
 
 template <class Kernel>
 __global__ void __launch_bounds__(kCudaBlockSize, resident_blocks<Kernel>())
-    run_thread(const __grid_constant__ Kernel kernel, int count) {
-  const int index = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+    run_thread(const __grid_constant__ Kernel kernel, int count, const int* tiles, int items_per_tile) {
+  int index = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (index >= count) return;
+  if (tiles != nullptr) index = tiles[index / items_per_tile] * items_per_tile + index % items_per_tile;
   if constexpr (std::is_invocable_v<Kernel, int>) {
     kernel(index);
   } else {
@@ -33,11 +34,11 @@ __global__ void __launch_bounds__(kCudaBlockSize, resident_blocks<Kernel>())
 }
 
 template <class Kernel>
-void run_on_cuda(const Kernel& kernel, int count) {
-  run_thread<<<(count + kCudaBlockSize - 1) / kCudaBlockSize, kCudaBlockSize>>>(kernel, count);
+void run_on_cuda(const Kernel& kernel, int count, const int* tiles, int items_per_tile) {
+  run_thread<<<(count + kCudaBlockSize - 1) / kCudaBlockSize, kCudaBlockSize>>>(kernel, count, tiles, items_per_tile);
   check_cuda(cudaGetLastError(), "starting a kernel");
 }
 
 }  // namespace lightproof::internal
 
-#define LP_KERNEL(...) template void run_on_cuda(const __VA_ARGS__&, int)
+#define LP_KERNEL(...) template void run_on_cuda(const __VA_ARGS__&, int, const int*, int)

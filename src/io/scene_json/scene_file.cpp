@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
+
 #include "io/scene_json/scene_cameras.h"
 #include "io/scene_json/scene_lights.h"
 #include "io/scene_json/scene_objects.h"
@@ -29,28 +31,35 @@ Fog read_fog(const JsonValue& entry) {
           entry["anisotropy"].real({-0.99, 0.99}, 0), entry["distance"].real({1e-3, 1e6}, Fog().distance_m)};
 }
 
+bool has_axes(const Transform& transform) {
+  return length(cross(normalize(transform.y), normalize(transform.z))) > 1e-6;
+}
+
 void check_has_axes(const Transform& transform, const Path& file, const std::string& what) {
-  if (length(cross(normalize(transform.y), normalize(transform.z))) > 1e-6) return;
+  if (has_axes(transform)) return;
   throw InputError(
       fmt::format("{}: {} faces no way, because a node above it has a scale of zero", file.string(), what));
 }
 
 // Fills in what the files left open.
-void complete(Scene& scene, const Path& file, std::optional<Int2> size) {
-  if (size) {
-    scene.size = *size;
+void complete(Scene& scene, const Path& file, std::optional<Int2> own_size, std::optional<Int2> size) {
+  if (own_size) {
+    scene.size = *own_size;
   } else if (!scene.cameras.empty() && scene.cameras.front().aspect > 0) {
     constexpr double kLongSide = 1280;
     const double aspect = clamp(scene.cameras.front().aspect, 0.05, 20.0);
     scene.size = {static_cast<int>(std::lround(kLongSide * min(aspect, 1.0))),
                   static_cast<int>(std::lround(kLongSide / max(aspect, 1.0)))};
   }
+  scene.own_size = std::exchange(scene.size, size.value_or(scene.size));
   if (scene.cameras.empty()) {
     add_framing_camera(scene);
     scene.warnings.insert("the scene has no camera, so one was placed to frame it");
   }
   const std::vector<Transform> world = world_from_nodes(scene, 0);
   check_has_axes(world[scene.cameras.front().node], file, "the camera");
+  // A model may hide a camera by scaling it to nothing.
+  std::erase_if(scene.cameras, [&](const SceneCamera& camera) { return !has_axes(world[camera.node]); });
   for (size_t i = 0; i < scene.lights.size(); ++i) {
     SceneLight& light = scene.lights[i];
     if (light.name.empty()) light.name = fmt::format("light {}", i);
@@ -66,7 +75,7 @@ void complete(Scene& scene, const Path& file, std::optional<Int2> size) {
 
 Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, std::map<std::string, Mesh> shapes,
                   const std::string& camera) {
-  const JsonValue root = JsonValue::parse(file, std::move(text));
+  const JsonValue root = JsonValue::parse(file, text);
   if (root["version"].integer(1, std::numeric_limits<int>::max(), 1) > kSceneFormatVersion) {
     root["version"].fail(fmt::format("this program reads scene files up to version {}", kSceneFormatVersion));
   }
@@ -74,12 +83,13 @@ Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, 
                    "lights", "sky", "fog", "translucency"});
   root["description"].text("");
 
-  Scene scene;
+  Scene scene{.file = file, .text = shapes.empty() ? std::move(text) : ""};
   scene.files.insert(file);
+  std::optional<Int2> own_size;
   if (root["size"]) {
     root["size"].numbers(2);
     const std::vector<JsonValue> sides = root["size"].items();
-    size = size.value_or(Int2{sides[0].integer(1, kMaxImageSide), sides[1].integer(1, kMaxImageSide)});
+    own_size = {sides[0].integer(1, kMaxImageSide), sides[1].integer(1, kMaxImageSide)};
   }
   if (root["ev100"]) scene.ev100 = root["ev100"].number({-60, 60});
   read_cameras(root, scene);
@@ -100,18 +110,20 @@ Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, 
     choose_camera(camera, scene);
   }
   textures.load_requested();
-  complete(scene, file, size);
+  complete(scene, file, own_size, size);
   return scene;
 }
 
 Scene load_scene(const Path& file, std::optional<Int2> size, const std::string& camera) {
   if (extension_of(file) == ".json") return parse_scene(file, read_text(file), size, {}, camera);
-  Scene scene;
+  Scene scene{.file = file,
+              .text = nlohmann::json{{"objects", {{{"file", file.filename().string()}}}}}.dump(
+                  -1, ' ', false, nlohmann::json::error_handler_t::replace)};
   TextureLibrary textures(scene);
   place_model(import_model(file, {scene, textures}), {}, scene);
   choose_camera(camera, scene);
   textures.load_requested();
-  complete(scene, file, size);
+  complete(scene, file, {}, size);
   return scene;
 }
 

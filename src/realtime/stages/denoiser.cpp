@@ -12,9 +12,14 @@ Denoiser::Denoiser(const Device& device, DeferredView& frame) : device_(device),
   for (auto* history : {&previous_state_, &state_}) device.allocate(*history, pixel_count);
 }
 
+int Denoiser::reach_pixels() const {
+  constexpr int kNeighbourhoodRadius = 2;
+  return kNeighbourhoodRadius +
+         (frame_->shared.spatial != 0 ? static_cast<int>(std::ceil(frame_->shared.spatial_radius_pixels)) : 0);
+}
+
 void Denoiser::filter(bool shown, StageTimer& timer) {
   DeferredView& frame = *frame_;
-  const int pixel_count = frame.gbuffer.tiling.padded_count();
   std::swap(previous_, accumulated_);
   std::swap(previous_state_, state_);
   frame.previous = previous_.data();
@@ -22,14 +27,14 @@ void Denoiser::filter(bool shown, StageTimer& timer) {
   frame.accumulated = accumulated_.data();
   frame.state = state_.data();
 
-  timer.time("temporal filter", [&] { device_.launch(pixel_count, AccumulateFrames{frame}); });
+  timer.time_tiles("temporal filter", [&] { device_.launch(frame.gbuffer.active, AccumulateFrames{frame}); });
   // No later frame depends on the spatial filter.
   if (!shown) return;
-  timer.time("spatial filter", [&] {
+  timer.time_tiles("spatial filter", [&] {
     if (frame.shared.keeps_rare_samples != 0) {
-      device_.launch(pixel_count, FilterAndCompose<SymmetricBlur>{frame});
+      device_.launch(frame.gbuffer.active, FilterAndCompose<SymmetricBlur>{frame});
     } else {
-      device_.launch(pixel_count, FilterAndCompose<LobeBlur>{frame});
+      device_.launch(frame.gbuffer.active, FilterAndCompose<LobeBlur>{frame});
     }
   });
 }

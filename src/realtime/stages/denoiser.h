@@ -13,6 +13,8 @@ class Denoiser {
 
   // Returns whether the filters keep a history, in which case even frames that are not shown must be shaded.
   bool has_memory() const { return frame_->shared.temporal != 0 || frame_->shared.spatial != 0; }
+  // Returns how far the filters look, in pixels.
+  int reach_pixels() const;
   void filter(bool shown, StageTimer& timer);
   // Returns the last frame as it was before the filters, in tile order.
   Buffer<LitTexel> unfiltered() const;

@@ -5,7 +5,7 @@ namespace lightproof::internal {
 FrameStages::FrameStages(const MethodInputs& inputs, DeferredView& frame)
     : frame_(&frame), tables_(inputs.scene.device()), counters_(inputs.scene.device().allocate<WorkCounters>(1)) {
   frame.shared = inputs.settings.get<DeferredSettings>();
-  frame.gbuffer.tiling = Tiling(inputs.scene.scene().size);
+  frame.gbuffer.tiling = Tiling(inputs.scene.viewport().frame_size());
   frame.exposure = static_cast<float>(std::exp2(-inputs.ev100));
   frame.ltc = tables_.ltc.data();
   frame.lit = inputs.scene.device().allocate(lit_, frame.gbuffer.tiling.padded_count());
@@ -18,16 +18,16 @@ void FrameStages::begin_frame(const FrameInputs& inputs) {
   frame_->has_history = inputs.index > 0;
   frame_->noise = {tables_.blue_noise.data(), inputs.run_seed, inputs.index};
   frame_->counters = inputs.counted ? counters_.data() : nullptr;
-  counted_frames_ += inputs.counted ? 1 : 0;
+  const Tiling& tiling = inputs.gbuffer.tiling;
+  if (inputs.counted)
+    counted_pixels_ += static_cast<double>(tiling.pixel_count()) * inputs.gbuffer.active.count / tiling.tile_count();
 }
 
 MethodCosts FrameStages::costs() const {
-  LP_ASSERT(counted_frames_ > 0);
+  LP_ASSERT(counted_pixels_ > 0);
   const std::vector<WorkCounters> counters = counters_.read();
   const WorkCounters& work = counters.front();
-  const auto per_pixel = [&](const Counter& counter) {
-    return counter.total() / counted_frames_ / static_cast<double>(frame_->gbuffer.tiling.pixel_count());
-  };
+  const auto per_pixel = [&](const Counter& counter) { return counter.total() / counted_pixels_; };
   MethodCosts costs{.lights_weighted = per_pixel(work.lights_weighted),
                     .rays = per_pixel(work.rays),
                     .screen_traces = per_pixel(work.screen_traces),

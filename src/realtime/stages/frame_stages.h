@@ -19,7 +19,7 @@ class FrameStages {
   RealtimeTables tables_;
   Buffer<LitTexel> lit_;
   Buffer<WorkCounters> counters_;
-  int counted_frames_ = 0;
+  double counted_pixels_ = 0;
 };
 
 }  // namespace lightproof::internal

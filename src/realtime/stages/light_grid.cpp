@@ -25,10 +25,12 @@ IndexList list_directional_lights(const DeviceScene& scene, const std::function<
 LightGrid::LightGrid(const DeviceScene& scene, const LightGridShape& shape)
     : scene_(&scene), capacity_per_cell_(shape.capacity_per_cell) {
   const Device& device = scene.device();
-  const Int2 size = scene.scene().size;
+  const Int2 size = scene.viewport().frame_size();
+  // A coarse frame keeps the game's own cells, and so overflows just as the game does.
+  const int column_pixels = max(shape.column_pixels / scene.viewport().stride / kTileSize, 1) * kTileSize;
   LightGridView& grid = job_.grid;
-  grid.columns = {divide_up(size.x, shape.column_pixels), divide_up(size.y, shape.column_pixels)};
-  grid.column_pixels = shape.column_pixels;
+  grid.columns = {divide_up(size.x, column_pixels), divide_up(size.y, column_pixels)};
+  grid.column_pixels = column_pixels;
   grid.slices = shape.slices;
   grid.slices_per_octave = static_cast<float>(shape.slices) / std::log2(LightGridView::kFarM / LightGridView::kNearM);
   job_.contents = shape.contents;
@@ -38,7 +40,7 @@ LightGrid::LightGrid(const DeviceScene& scene, const LightGridShape& shape)
       kMaxItems) {
     throw InputError("the light grid has too many cells at this size; raise r.Forward.LightGridPixelSize");
   }
-  LP_ASSERT(shape.column_pixels % kTileSize == 0);
+  LP_ASSERT(column_pixels % kTileSize == 0);
   job_.capacity = static_cast<int64_t>(grid.cell_count()) * shape.capacity_per_cell;
 
   const auto cell_count = static_cast<size_t>(grid.cell_count());

@@ -21,13 +21,12 @@ ShadowCasters::ShadowCasters(const DeviceScene& scene, const Accelerator& opaque
       });
   if (!differs) return;
   const Role left_out = rules.uses_proxies ? Role::kSurfaceOnly : Role::kProxy;
-  own_.emplace(
-      scene, rules.evaluates_masks ? Cutout::kOpaquePass : Cutout::kOpaquePassWithoutMasks,
-      [&](int i) {
-        return instances[i].role != left_out && !scene.scene().is_translucent(instances[i]) &&
+  std::vector<bool> casts(instances.size());
+  for (size_t i = 0; i < casts.size(); ++i)
+    casts[i] = instances[i].role != left_out && !scene.scene().is_translucent(instances[i]) &&
                (culling_changes_ || culled_[i] == 0);
-      },
-      culling_changes_);
+  own_ = opaque_pass.sibling(rules.evaluates_masks ? Cutout::kOpaquePass : Cutout::kOpaquePassWithoutMasks, casts,
+                             culling_changes_);
 }
 
 void ShadowCasters::cull() {

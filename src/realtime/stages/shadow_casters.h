@@ -1,8 +1,6 @@
 // A game's shadow rays see a simpler world, with proxies in place of meshes and some objects left out.
 #pragma once
 
-#include <optional>
-
 #include "device/accelerator.h"
 
 namespace lightproof::internal {
@@ -38,7 +36,7 @@ class ShadowCasters {
   std::vector<uint8_t> culled_;
   Buffer<uint8_t> culled_on_device_;
   bool any_culled_ = false;
-  std::optional<Accelerator> own_;
+  std::shared_ptr<Accelerator> own_;
 };
 
 }  // namespace lightproof::internal

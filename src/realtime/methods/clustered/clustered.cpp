@@ -38,6 +38,7 @@ class Clustered final : public RealtimeMethod {
     direct_.end_frame(inputs, timer);
   }
 
+  std::optional<Footprint> footprint() const override { return direct_.widen({}); }
   const LitTexel* lighting() const override { return frame_.lit; }
 
   MethodCosts costs() const override {

@@ -67,6 +67,7 @@ struct FrameView : DeferredView {
 
   // Pixels are in Morton order, so each sampled pixel stands for an aligned run of 1, 2 or 4.
   LP_HD int sampled_count() const { return gbuffer.tiling.padded_count() >> settings.downsample_mode; }
+  LP_HD int blocks_per_tile() const { return kTilePixels >> settings.downsample_mode; }
   LP_HD int block_of(int pixel_index) const { return pixel_index >> settings.downsample_mode; }
 
   LP_HD int sampled_pixel(int block) const {

@@ -95,12 +95,10 @@ std::optional<LightSelection> MegaLights::explain_selection(Int2 pixel) const {
 
 std::vector<LightUse> MegaLights::audit_lights(std::span<const float> variance) const {
   const Device& device = scene_->device();
-  const Tiling& tiling = frame_.gbuffer.tiling;
   const int light_count = frame_.scene.light_count;
   const double mean_variance = max(mean_of(variance), 1e-30);
-  std::vector<float> tiled(tiling.padded_count());
-  for_each_tiled_pixel(tiling,
-                       [&](size_t i, int index) { tiled[index] = static_cast<float>(variance[i] / mean_variance); });
+  const std::vector<float> tiled = in_frame_tiles(
+      scene_->viewport(), parallel_map(variance.size(), [&](size_t i) { return variance[i] / mean_variance; }));
   std::vector<float> by_block(tiled.size() / 4);
   parallel_for(by_block.size(),
                [&](size_t i) { by_block[i] = std::accumulate(&tiled[4 * i], &tiled[4 * i] + 4, 0.0f) / 4; });
@@ -108,8 +106,9 @@ std::vector<LightUse> MegaLights::audit_lights(std::span<const float> variance) 
   const Buffer<float> on_device = device.upload(by_block);
   const Buffer<float> reach = device.allocate<float>(light_count);
   Tally audit(device, kAuditColumns * light_count, 1);
-  device.launch(static_cast<int>(by_block.size()), AuditLights{frame_, on_device.data(), audit.view(), reach.data()});
-  const std::vector<double> means = audit.take(static_cast<double>(tiling.pixel_count()) / 4);
+  device.launch(frame_.gbuffer.image_tiles, AuditLights{frame_, on_device.data(), audit.view(), reach.data()},
+                kTilePixels / 4);
+  const std::vector<double> means = audit.take(static_cast<double>(variance.size()) / 4);
   std::vector<LightUse> uses;
   for (const float reach_m : reach.read()) {
     const double* light = &means[kAuditColumns * uses.size()];

@@ -62,6 +62,11 @@ void MegaLights::render_frame(const FrameInputs& inputs, StageTimer& timer) {
   if (replay_) replay_->prepare(frame_, inputs.counted);
   frame_.brightened = nullptr;
   if (inputs.scene_changed) follow_scene(timer);
+  // A list of active tiles may change in a still scene too.
+  if (inputs.scene_changed || frame_.gbuffer.active.tiles != nullptr) {
+    timer.time_tiles("tile classification", [&] { stages_.classify_tiles(frame_); });
+    stages_.count_classes();
+  }
 
   const bool is_shaded = inputs.shown || denoiser_.has_memory();
   for (int pass = 0; pass < settings.shading_passes && (is_shaded || settings.guide_mode > 0); ++pass) {
@@ -72,7 +77,7 @@ void MegaLights::render_frame(const FrameInputs& inputs, StageTimer& timer) {
     const uint32_t phase = (hash(inputs.run_seed, Noise::kSubpixel) + step) % 4;
     frame_.subpixel = settings.downsample_mode == 2 ? std::array{0, 3, 1, 2}[phase] : static_cast<int>(phase % 2);
     sample_lights(timer);
-    if (is_shaded) timer.time("shading", [&] { stages_.shade(frame_); });
+    if (is_shaded) timer.time_tiles("shading", [&] { stages_.shade(frame_); });
   }
   if (is_shaded) denoiser_.filter(inputs.shown, timer);
   if (unsampled_) unsampled_->add_to_frame(inputs, "lights outside the pool", timer);
@@ -83,8 +88,6 @@ void MegaLights::follow_scene(StageTimer& timer) {
   note_brightened_lights();
   grid_.build(frame_.gbuffer, frame_.cull_threshold() / frame_.exposure, timer);
   frame_.grid = grid_.view();
-  timer.time("tile classification", [&] { stages_.classify_tiles(frame_); });
-  stages_.count_classes();
 }
 
 void MegaLights::note_brightened_lights() {
@@ -108,17 +111,26 @@ void MegaLights::sample_lights(StageTimer& timer) {
     device.launch(frame_.gbuffer.tiling.tile_count(), JoinTileHistory{frame_});
     tile_results_.clear();
   });
-  timer.time("light selection", [&] { stages_.select_lights(frame_); });
-  timer.time("shadow rays", [&] { stages_.trace_samples(frame_); });
+  timer.time_tiles("light selection", [&] { stages_.select_lights(frame_); });
+  timer.time_tiles("shadow rays", [&] { stages_.trace_samples(frame_); });
   if (ShadowMaps* maps = direct_.shadow_maps()) {
     maps->provide(timer, [&] {
       stages_.look_up_samples(frame_);
       if (frame_.settings.marks_sampled_pages == 0)
         clustered::mark_pages(device, {frame_, frame_.grid, frame_.sampled_directional, 1});
     });
-    timer.time("shadow maps: look up", [&] { stages_.look_up_samples(frame_); });
+    timer.time_tiles("shadow maps: look up", [&] { stages_.look_up_samples(frame_); });
   }
-  timer.time("weight cap and confidence", [&] { stages_.resolve_samples(frame_); });
+  timer.time_tiles("weight cap and confidence", [&] { stages_.resolve_samples(frame_); });
+}
+
+std::optional<Footprint> MegaLights::footprint() const {
+  constexpr int kUpsamplingPixels = 2;
+  // A pixel may take the history of the next tile, which has joined its own neighbours'.
+  const int guiding_pixels = frame_.settings.guide_mode > 0 ? 2 * kTileSize : 0;
+  const int passes = frame_.settings.shading_passes;
+  return direct_.widen(
+      {denoiser_.reach_pixels() + kUpsamplingPixels + (passes - 1) * guiding_pixels, passes * guiding_pixels});
 }
 
 MethodCosts MegaLights::costs() const {

@@ -13,6 +13,7 @@ class MegaLights final : public RealtimeMethod {
   explicit MegaLights(const MethodInputs& inputs);
 
   void render_frame(const FrameInputs& inputs, StageTimer& timer) override;
+  std::optional<Footprint> footprint() const override;
   const LitTexel* lighting() const override { return frame_.lit; }
   MethodCosts costs() const override;
   std::vector<Cause> causes() const override;

@@ -63,7 +63,7 @@ void Replay::visit_expected_steps(const std::vector<Cause>& causes, const Ablati
   const bool differs_by_run = world_.world().has_area_lights || causes[kHistoryGuiding].is_on;
   if (differs_by_run || expected_losses_.empty()) {
     scene_->device().launch(
-        frame.gbuffer.tiling.padded_count(),
+        frame.gbuffer.image_tiles,
         ExpectLights{frame, opaque_pass_->tracer(), world_.world().lights, expected_planes_.data(), losses_.view()});
     expected_losses_ = losses_.take(pixel_count());
   }
@@ -122,7 +122,7 @@ FrameView Replay::variant(const Configuration& settings) {
   frame.culled_reversed_z = nullptr;
   frame.counters = nullptr;
   frame.tile_results = nullptr;
-  frame.tally = {variant_tally_.view()};
+  frame.tally = {.luminance = variant_tally_.view(), .pixel_weights = frame.gbuffer.in_image};
   frame.shaded = frame.previous;
   samples_.provide(scene_->device(), frame);
   return frame;
@@ -130,14 +130,13 @@ FrameView Replay::variant(const Configuration& settings) {
 
 // Returns the luminance of `lighting` or, if that is null, of the frame as it was shown.
 std::span<const float> Replay::luminance_of(const FrameView& frame, DemodulatedTexel* lighting, const float* extra) {
-  const int count = frame.gbuffer.tiling.padded_count();
   if (lighting != nullptr) {
     ComposeLuminance compose{{frame}, extra, plane_.data()};
     compose.filter.shared.spatial = 0;
     compose.filter.accumulated = lighting;
-    scene_->device().launch(count, compose);
+    scene_->device().launch(frame.gbuffer.image_tiles, compose);
   } else {
-    scene_->device().launch(count, WriteLuminance{frame.gbuffer, frame.lit, plane_.data()});
+    scene_->device().launch(frame.gbuffer.image_tiles, WriteLuminance{frame.gbuffer, frame.lit, plane_.data()});
   }
   plane_.read_into(luminance_);
   return luminance_;

@@ -25,7 +25,7 @@ class Replay final : public FrameReplay {
   // Returns a variant of the frame with `settings` and exact shadows. It uses buffers that the frame does not need.
   FrameView variant(const Configuration& settings);
   std::span<const float> luminance_of(const FrameView& frame, DemodulatedTexel* lighting, const float* extra);
-  double pixel_count() const { return static_cast<double>(plane_.size()); }
+  double pixel_count() const { return static_cast<double>(scene_->viewport().image_pixel_count()); }
 
   const DeviceScene* scene_;
   const Accelerator* opaque_pass_;

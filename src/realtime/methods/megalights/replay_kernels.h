@@ -16,7 +16,7 @@ struct PixelPacket {
   Surface<Real> surface;
   LtcLobes<Real> lobes;
   Guide<Real> guide;
-  Bits<Real> cells = 0U;  // Each lane holds its grid cell plus one, or 0 without a surface.
+  Bits<Real> cells = 0U;  // Each lane holds its grid cell plus one, or 0 if the image shows no surface there.
   Bits<Real> seeds = 0U;
 
   // `index_of(lane)` gives each lane's pixel.
@@ -32,7 +32,8 @@ struct PixelPacket {
   }
 
   LP_HD void load(const FrameView& frame, int lane, int index) {
-    if (!frame.gbuffer.has_surface(index)) return;
+    if (!frame.gbuffer.has_surface(index) || (frame.gbuffer.in_image != nullptr && frame.gbuffer.in_image[index] == 0))
+      return;
     const Int2 pixel = frame.gbuffer.tiling.pixel(index);
     const Guide<float> history = load_guide(frame, find_guide_source(frame, index, pixel, pixel));
     set_lane(guide.visible, lane, history.visible);
@@ -104,7 +105,8 @@ struct ExpectLights : FrameView {
       for (int step = 0; step < kExpectedSteps; ++step) {
         sums[step] += sampled ? kept[step] : value;
         const Real change = step == 0 ? value : kept[step] - kept[max(step - 1, 0)];
-        if ((sampled || step == 0) && any(abs(change) > 0.0f)) losses.add(first, kExpectedSteps * index + step, change);
+        if ((sampled || step == 0) && any(abs(change) > 0.0f))
+          losses.add(first, kExpectedSteps * index + step, tally.weighted(first, change));
       }
     });
     write_planes(first, sums);

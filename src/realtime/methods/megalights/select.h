@@ -52,8 +52,7 @@ struct SelectLights : FrameView {
 
   template <class Real>
   LP_HD void run(int item) const {
-    const int blocks_per_tile = kTilePixels >> settings.downsample_mode;
-    const int tile = tile_of_class(kClass, item / blocks_per_tile);
+    const int tile = tile_of_class(kClass, item / blocks_per_tile());
 
     Bits<Real> pixels = 0U;
     Guide<Real> guide;
@@ -62,7 +61,7 @@ struct SelectLights : FrameView {
     Real u = 0.0f;
     std::array<RayList, kLanes<Real>> rays;
     for (int i = 0; i < kLanes<Real>; ++i) {
-      const int block = tile * blocks_per_tile + item % blocks_per_tile + i;
+      const int block = tile * blocks_per_tile() + item % blocks_per_tile() + i;
       const int index = sampled_pixel(block);
       set_lane(pixels, i, static_cast<uint32_t>(index));
       rays[i] = RayList(block, {}, {});

@@ -41,28 +41,29 @@ void Stages::launch_by_class(const FrameView& frame, int items_per_tile) const {
 
 void Stages::classify_tiles(const FrameView& frame) {
   class_sizes_.clear();
-  device_.launch(frame.gbuffer.tiling.tile_count(), ClassifyTiles{frame});
+  device_.launch(frame.gbuffer.active, ClassifyTiles{frame}, 1);
 }
 
 void Stages::select_lights(const FrameView& frame) const {
-  launch_by_class<SelectLights, kEmptyClass>(frame, kTilePixels >> frame.settings.downsample_mode);
+  launch_by_class<SelectLights, kEmptyClass>(frame, frame.blocks_per_tile());
 }
 
 void Stages::trace_samples(const FrameView& frame) const {
-  device_.launch(frame.sampled_count() * frame.settings.samples_per_pixel, TraceSamples{frame});
+  device_.launch(frame.gbuffer.active, TraceSamples{frame}, frame.blocks_per_tile() * frame.settings.samples_per_pixel);
 }
 
 void Stages::look_up_samples(const FrameView& frame) const {
-  device_.launch(frame.sampled_count() * frame.settings.samples_per_pixel, LookUpSamples{frame});
+  device_.launch(frame.gbuffer.active, LookUpSamples{frame},
+                 frame.blocks_per_tile() * frame.settings.samples_per_pixel);
 }
 
 void Stages::resolve_samples(const FrameView& frame) const {
-  device_.launch(frame.sampled_count(), ResolveSamples{frame});
+  device_.launch(frame.gbuffer.active, ResolveSamples{frame}, frame.blocks_per_tile());
 }
 
 void Stages::shade(const FrameView& frame) const {
   if (frame.shared.exact_light_model != 0) {
-    device_.launch(frame.gbuffer.tiling.padded_count(), ShadePixelsExactly{frame});
+    device_.launch(frame.gbuffer.active, ShadePixelsExactly{frame});
   } else {
     launch_by_class<ShadePixels, kClassCount>(frame, kTilePixels);
   }

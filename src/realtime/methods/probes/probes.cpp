@@ -64,9 +64,9 @@ class Probes final : public RealtimeMethod {
     stages_.begin_frame(inputs);
     if (inputs.scene_changed) timer.time("light hierarchy", [&] { world_.follow_pose(); });
     frame_.world = world_.world();
-    const int pixel_count = frame_.gbuffer.tiling.padded_count();
     if (settings_.uses_grid == 0) {
-      if (inputs.shown) timer.time("paths", [&] { device().launch(pixel_count, GatherAtPixels{frame_}); });
+      if (inputs.shown)
+        timer.time_tiles("paths", [&] { device().launch(frame_.gbuffer.active, GatherAtPixels{frame_}); });
       return;
     }
     if (settings_.has_history == 0) {
@@ -83,9 +83,11 @@ class Probes final : public RealtimeMethod {
       const uint32_t seed = frame_.seed_at(0);
       timer.time("probe updates", [&] { update(schedule_.pick(seed), seed); });
     }
-    if (inputs.shown) timer.time("shading", [&] { device().launch(pixel_count, LightFromProbes{frame_}); });
+    if (inputs.shown)
+      timer.time_tiles("shading", [&] { device().launch(frame_.gbuffer.active, LightFromProbes{frame_}); });
   }
 
+  std::optional<Footprint> footprint() const override { return Footprint(); }
   const LitTexel* lighting() const override { return frame_.lit; }
 
   MethodCosts costs() const override {

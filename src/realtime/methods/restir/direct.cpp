@@ -90,10 +90,10 @@ class DirectRestir final : public RealtimeMethod {
     if (inputs.scene_changed) grid_.build(frame_.gbuffer, 0, timer);
     frame_.grid = grid_.view();
     if (reservoirs_.needs_frame(inputs)) {
-      timer.time("candidates", [&] { scene_->device().launch(reservoirs_.pixel_count(), ChooseLights{frame_}); });
+      timer.time_tiles("candidates", [&] { scene_->device().launch(frame_.gbuffer.active, ChooseLights{frame_}); });
       if (frame_.tests_first_sample) {
-        timer.time("initial visibility",
-                   [&] { scene_->device().launch(reservoirs_.pixel_count(), TestFirstSamples{frame_}); });
+        timer.time_tiles("initial visibility",
+                         [&] { scene_->device().launch(frame_.gbuffer.active, TestFirstSamples{frame_}); });
       }
       const bool is_balanced = own_.balances != 0 || own_.is_unbiased != 0;
       frame_.old_lights = is_balanced && inputs.scene_changed ? old_lights_.data() : nullptr;
@@ -103,6 +103,7 @@ class DirectRestir final : public RealtimeMethod {
     direct_.end_frame(inputs, timer);
   }
 
+  std::optional<Footprint> footprint() const override { return direct_.widen(reservoirs_.footprint()); }
   const LitTexel* lighting() const override { return frame_.lit; }
   std::vector<DebugView> add_debug_views(Image& image) const override { return reservoirs_.add_debug_views(image); }
   MethodCosts costs() const override { return direct_.costs(); }

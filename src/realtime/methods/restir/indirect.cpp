@@ -89,11 +89,13 @@ class IndirectRestir final : public RealtimeMethod {
     frame_.world = world_.world();
     // The first frame has no history to fill its gaps.
     frame_.fresh_shift = frame_.has_history ? 2 * own_.downsamples : 0;
-    timer.time("paths",
-               [&] { scene_->device().launch(reservoirs_.pixel_count() >> frame_.fresh_shift, TraceBounces{frame_}); });
+    timer.time_tiles("paths", [&] {
+      scene_->device().launch(frame_.gbuffer.active, TraceBounces{frame_}, kTilePixels >> frame_.fresh_shift);
+    });
     reservoirs_.reuse_and_filter(inputs, timer);
   }
 
+  std::optional<Footprint> footprint() const override { return reservoirs_.footprint(); }
   const LitTexel* lighting() const override { return frame_.lit; }
   std::vector<DebugView> add_debug_views(Image& image) const override { return reservoirs_.add_debug_views(image); }
   MethodCosts costs() const override { return stages_.costs(); }

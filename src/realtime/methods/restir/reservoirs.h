@@ -19,11 +19,14 @@ class Reservoirs {
   Reservoirs(const Device& device, Domain& frame, const Reuse& reuse)
       : device_(device), frame_(&frame), denoiser_(device, frame) {
     frame.reuse = reuse;
-    frame.current = device.allocate(current_, pixel_count());
-    frame.history = device.allocate(history_, pixel_count());
+    frame.current = device.allocate(current_, frame.gbuffer.tiling.padded_count());
+    frame.history = device.allocate(history_, frame.gbuffer.tiling.padded_count());
   }
 
-  int pixel_count() const { return frame_->gbuffer.tiling.padded_count(); }
+  Footprint footprint() const {
+    const int reuse_pixels = frame_->reuse.neighbours > 0 ? 3 + static_cast<int>(frame_->reuse.radius_pixels) : 0;
+    return {denoiser_.reach_pixels() + reuse_pixels, frame_->reuse.history_limit > 0 ? reuse_pixels : 0};
+  }
   bool needs_frame(const FrameInputs& inputs) const {
     return inputs.shown || denoiser_.has_memory() || frame_->reuse.history_limit > 0;
   }
@@ -31,8 +34,10 @@ class Reservoirs {
   // Turns the fresh samples in `current` into the frame's `lit`.
   void reuse_and_filter(const FrameInputs& inputs, StageTimer& timer) {
     if (frame_->has_history && frame_->reuse.history_limit > 0)
-      timer.time("temporal reuse", [&] { device_.launch(pixel_count(), ReuseOverTime<Domain>{*frame_}); });
-    timer.time("spatial reuse and shading", [&] { device_.launch(pixel_count(), ReuseNeighbours<Domain>{*frame_}); });
+      timer.time_tiles("temporal reuse",
+                       [&] { device_.launch(frame_->gbuffer.active, ReuseOverTime<Domain>{*frame_}); });
+    timer.time_tiles("spatial reuse and shading",
+                     [&] { device_.launch(frame_->gbuffer.active, ReuseNeighbours<Domain>{*frame_}); });
     if (inputs.shown || denoiser_.has_memory()) denoiser_.filter(inputs.shown, timer);
   }
 

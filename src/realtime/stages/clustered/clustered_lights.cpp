@@ -3,7 +3,7 @@
 namespace lightproof::internal::clustered {
 
 void mark_pages(const Device& device, const ClusteredView& view) {
-  device.launch(view.gbuffer.tiling.padded_count(), MarkPages{view});
+  device.launch(view.gbuffer.active, MarkPages{view});
 }
 
 ClusteredLights::ClusteredLights(const DeviceScene& scene, const DeferredView& frame, ShadowMaps* maps,
@@ -20,13 +20,12 @@ void ClusteredLights::add_to_frame(const FrameInputs& inputs, const char* stage,
   if (inputs.scene_changed) grid_.build(frame_->gbuffer, 0, timer);
   // Pages outlive a frame, and nothing else here does.
   if (maps_ != nullptr) maps_->provide(timer, [&] { mark_pages(device_, view(*frame_)); });
-  if (inputs.shown) timer.time(stage, [&] { shade(*frame_); });
+  if (inputs.shown) timer.time_tiles(stage, [&] { shade(*frame_); });
 }
 
 void ClusteredLights::shade(const DeferredView& frame) const {
-  const int pixel_count = frame.gbuffer.tiling.padded_count();
-  device_.launch(pixel_count, ShadeWithRays{view(frame)});
-  if (maps_ != nullptr) device_.launch(pixel_count, ShadeWithMaps{view(frame)});
+  device_.launch(frame.gbuffer.active, ShadeWithRays{view(frame)});
+  if (maps_ != nullptr) device_.launch(frame.gbuffer.active, ShadeWithMaps{view(frame)});
 }
 
 }  // namespace lightproof::internal::clustered

@@ -48,6 +48,13 @@ double DirectStages::wanted_capacity_per_cell(double wanted_per_cell) const {
   return volumes_ ? max(wanted_per_cell, volumes_->grid().wanted_entries_per_cell()) : wanted_per_cell;
 }
 
+Footprint DirectStages::widen(Footprint own) const {
+  // A pixel reads the columns of froxels next to its own, which share their samples with one more.
+  if (volumes_) own.in_own_frame = max(own.in_own_frame, 2 * kTileSize);
+  own.is_approximate = maps_.has_value();
+  return own;
+}
+
 MethodCosts DirectStages::costs() const {
   MethodCosts costs = basics_.costs();
   if (maps_) maps_->add_costs(costs);

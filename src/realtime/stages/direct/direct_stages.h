@@ -19,6 +19,8 @@ class DirectStages {
   // Adds the fog and translucent layers. If the frame is shown, its opaque surfaces must already be lit.
   void end_frame(const FrameInputs& inputs, StageTimer& timer);
   MethodCosts costs() const;
+  // Returns the footprint of a method's own stages and these together.
+  Footprint widen(Footprint own) const;
 
   // Returns null if no light has a shadow map.
   ShadowMaps* shadow_maps() { return maps_ ? &*maps_ : nullptr; }

@@ -107,7 +107,7 @@ LightVolumes::LightVolumes(const MethodInputs& inputs, const DeferredView& frame
   const Scene& scene = scene_->scene();
   const VolumeSettings& settings = view_.settings = inputs.settings.get<VolumeSettings>();
   view_.directional = list_directional_lights(*scene_, [](const Light&) { return true; }, directional_);
-  view_.shape = FroxelShape(Tiling(scene.size).tiles, settings.slices, scene.fog.distance_m);
+  view_.shape = FroxelShape(frame.gbuffer.tiling.tiles, settings.slices, scene.fog.distance_m);
   view_.has_fog = scene.fog.extinction_per_m > 0 && settings.fog_uses_froxels != 0;
   view_.has_layer_light = scene.has_translucency && settings.layers_use_froxels != 0;
   if (!view_.has_fog && !view_.has_layer_light) return;
@@ -133,20 +133,21 @@ void LightVolumes::render(const FrameInputs& inputs, StageTimer& timer) {
     view_.media = layers_.media();
     grid_.build(view_.gbuffer, 0, timer);
     view_.grid = grid_.view();
-    if (has_froxels) device.launch(view_.shape.column_count(), MeasureColumns{view_});
+    // A column that is not measured has no slices in use, and so costs next to nothing.
+    slices_in_use_.clear();
+    if (has_froxels) device.launch(view_.gbuffer.active, MeasureColumns{view_}, 1);
   }
   if (has_froxels) update_froxels(timer);
   if (!inputs.shown) return;
   if (view_.has_fog)
-    timer.time("volume: integrate", [&] { device.launch(view_.shape.column_count(), IntegrateFog{view_}); });
-  timer.time("volume: compose", [&] {
-    const int pixel_count = view_.gbuffer.tiling.padded_count();
+    timer.time_tiles("volume: integrate", [&] { device.launch(view_.gbuffer.active, IntegrateFog{view_}, 1); });
+  timer.time_tiles("volume: compose", [&] {
     const bool is_direct = (!view_.has_fog && view_.media.fog.extinction_per_m > 0) ||
                            (!view_.has_layer_light && !view_.media.layers.empty);
     if (is_direct) {
-      device.launch(pixel_count, CompositeMedia<true>{view_});
+      device.launch(view_.gbuffer.active, CompositeMedia<true>{view_});
     } else {
-      device.launch(pixel_count, CompositeMedia<false>{view_});
+      device.launch(view_.gbuffer.active, CompositeMedia<false>{view_});
     }
   });
 }
@@ -160,8 +161,9 @@ void LightVolumes::update_froxels(StageTimer& timer) {
   view_.layer_light = layer_light_.data();
   view_.previous_layer_light = previous_layer_light_.data();
   if (view_.samples_lights())
-    timer.time("volume: sample and trace", [&] { device.launch(view_.blocks().voxel_count(), SampleVolume{view_}); });
-  timer.time("volume: shade", [&] { device.launch(view_.shape.voxel_count(), ShadeVolume{view_}); });
+    timer.time_tiles("volume: sample and trace",
+                     [&] { device.launch(view_.blocks().voxel_count(), SampleVolume{view_}); });
+  timer.time_tiles("volume: shade", [&] { device.launch(view_.shape.voxel_count(), ShadeVolume{view_}); });
 }
 
 }  // namespace lightproof::internal
