@@ -12,8 +12,16 @@ std::vector<std::string> list_presets();
 std::vector<std::string> list_quality_levels();
 
 struct SettingSummary {
+  // A guess is a detail of the engine that no source confirms. A sensible engine could have any value in its range.
+  struct Guess {
+    double low = 0, high = 0;
+    std::string cause;  // The guess mainly moves this cause's share of a study's ledger.
+    std::string reason;
+  };
+
   std::string name, help;
   std::vector<double> by_preset;  // The values are in the order of list_presets().
+  std::optional<Guess> guess;
 };
 std::vector<SettingSummary> list_settings();
 

@@ -91,6 +91,8 @@ std::vector<SettingSummary> list_settings() {
   for (const internal::SettingInfo* info : all.settings()) {
     summaries.push_back({info->name, info->help});
     for (const std::string& preset : list_presets()) summaries.back().by_preset.push_back(info->value_in(preset));
+    if (const auto& guess = info->guess)
+      summaries.back().guess = {guess->low, guess->high, guess->cause, guess->reason};
   }
   return summaries;
 }

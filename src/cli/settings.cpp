@@ -5,7 +5,19 @@
 namespace lightproof::cli {
 namespace {
 
-// The table is in Markdown, which is also how docs/settings.md gets it.
+void print_guesses() {
+  fmt::print(
+      "\n## Guesses\n\n| Setting | Default | Plausible range | Mainly moves | Why that range |\n| --- | --- | --- | "
+      "--- | --- |\n");
+  for (const SettingSummary& setting : list_settings()) {
+    if (const auto& guess = setting.guess) {
+      fmt::print("| `{}` | {} | {} to {} | `{}` | {} |\n", setting.name, setting.by_preset.front(), guess->low,
+                 guess->high, guess->cause, guess->reason);
+    }
+  }
+}
+
+// The tables are in Markdown, which is also how docs/settings.md gets them.
 ExitStatus print_settings() {
   fmt::print("| Setting | {} | Meaning |\n| --- | --- | --- | --- | --- |\n", fmt::join(list_presets(), " | "));
   for (const SettingSummary& setting : list_settings()) {
@@ -14,6 +26,7 @@ ExitStatus print_settings() {
       fmt::print(" {} |", value >= 1e9 ? "no limit" : fmt::format("{:g}", value));
     fmt::print(" {} |\n", setting.help);
   }
+  print_guesses();
   return kDone;
 }
 

@@ -92,12 +92,11 @@ struct GBufferView {
   }
 
   // Returns whether the last frame's pixel `then` showed the surface that pixel `index` shows now.
-  LP_HD bool was_seen_at(int index, Int2 then) const {
-    constexpr float kDepthTolerance = 0.03f;
+  LP_HD bool was_seen_at(int index, Int2 then, float depth_tolerance) const {
     if (!tiling.contains(then)) return false;
     if (motion == nullptr) return true;
     const float expected_m = motion[index].depth_m;
-    return abs(previous_depth[tiling.index(then)] - expected_m) < kDepthTolerance * expected_m;
+    return abs(previous_depth[tiling.index(then)] - expected_m) < depth_tolerance * expected_m;
   }
 };
 

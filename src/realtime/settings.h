@@ -34,6 +34,13 @@ struct SettingInfo {
     double low = 0, high = kNoLimit;
   };
 
+  // A guess is a detail of the engine that no source confirms. A sensible engine could have any value in its range.
+  struct Guess {
+    double low = 0, high = 0;
+    std::string cause;  // The guess mainly moves this cause's share of the ledger.
+    std::string reason;
+  };
+
   double value_in(std::string_view preset) const;
 
   std::string name;
@@ -46,7 +53,10 @@ struct SettingInfo {
   std::vector<int> choices;  // Only these values are allowed, unless the list is empty.
   std::string cause;         // This is the ledger's name for the bias that the setting controls.
   std::string help;
+  std::optional<Guess> guess;
 };
+
+using Guess = SettingInfo::Guess;
 
 using SettingTable = std::span<const SettingInfo>;
 

@@ -25,6 +25,19 @@ struct Applied {
   CvarRemarks remarks;
 };
 
+TEST(Cvars, SetEitherEndOfEveryGuess) {
+  const Configuration defaults = settings_from("ue5.8");
+  int guesses = 0;
+  for (const SettingInfo* info : defaults.settings()) {
+    if (!info->guess) continue;
+    ++guesses;
+    EXPECT_TRUE(info->guess->low <= info->default_value && info->default_value <= info->guess->high) << info->name;
+    for (const double end : {info->guess->low, info->guess->high})
+      EXPECT_EQ(Applied({"[ConsoleVariables]\n" + assignment(info->name, end)}).settings[*info], end) << info->name;
+  }
+  EXPECT_GT(guesses, 0);
+}
+
 TEST(Cvars, ReadIniFilesAndPastedConsoleLines) {
   const Applied applied(
       {"[/Script/Engine.RendererSettings]\r\nr.Lumen.Reflections=1\r\nR.MEGALIGHTS.NumSamplesPerPixel=16 ; more\r\n"

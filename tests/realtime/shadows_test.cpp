@@ -181,7 +181,7 @@ TEST(Settings, EveryOneChangesTheImageOrTheWork) {
                 {"shape": "plane", "material": "leaf", "position": [1.5, 0.7, 0]}, {"shape": "box", "position": [0, 0.5, -3]},
                 {"shape": "plane", "position": [-1.6, 1.95, -1], "scale": [1.4, 1, 2.4]}],
     "lights": [{"type": "rect", "position": [-1, 2, -1], "direction": [0, -1, 0], "width": 2, "height": 2, "intensity": 20, "range": 3.5},
-               {"type": "point", "position": [0, 1, 1], "keyframes": [{"time": 0.04, "intensity": 0}, {"time": 0.1, "intensity": 9}]},
+               {"type": "point", "position": [0, 1, 1], "keyframes": [{"time": 0.04, "intensity": 0.002}, {"time": 0.1, "intensity": 9}]},
                {"type": "point", "position": [-3, 1.5, -4], "intensity": 0.02, "array": {"count": [6, 1, 6], "step": [1, 0, 1]}},
                {"type": "directional", "direction": [0.3, -1, 1], "intensity": 0.3, "function": {"texture": "textures/paving-color.png"}}]})");
   const Configuration base = settings_from(

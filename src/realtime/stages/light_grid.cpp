@@ -11,6 +11,16 @@ constexpr double kMaxItems = std::numeric_limits<int>::max();
 
 }  // namespace
 
+LightGridShape grid_shape(const DeferredSettings& settings, const LightGridContents& contents) {
+  return {.column_pixels = settings.grid_column_pixels,
+          .slices = settings.grid_slices,
+          .capacity_per_cell = settings.grid_capacity_per_cell,
+          .contents = contents,
+          .near_m = settings.grid_near_cm * kMetresPerCm,
+          .far_m = settings.grid_far_cm * kMetresPerCm,
+          .first_come_first_served = settings.grid_first_come != 0};
+}
+
 IndexList list_directional_lights(const DeviceScene& scene, const std::function<bool(const Light&)>& has,
                                   Buffer<int>& storage) {
   std::vector<int> indices;
@@ -32,7 +42,11 @@ LightGrid::LightGrid(const DeviceScene& scene, const LightGridShape& shape)
   grid.columns = {divide_up(size.x, column_pixels), divide_up(size.y, column_pixels)};
   grid.column_pixels = column_pixels;
   grid.slices = shape.slices;
-  grid.slices_per_octave = static_cast<float>(shape.slices) / std::log2(LightGridView::kFarM / LightGridView::kNearM);
+  LP_ASSERT(0 < shape.near_m && shape.near_m < shape.far_m);
+  grid.near_m = shape.near_m;
+  grid.inverse_near_m = 1 / shape.near_m;
+  grid.slices_per_octave = static_cast<float>(shape.slices) / std::log2(shape.far_m / shape.near_m);
+  job_.first_come_first_served = shape.first_come_first_served;
   job_.contents = shape.contents;
   job_.lights = scene.view().lights;
   job_.light_count = scene.view().light_count;

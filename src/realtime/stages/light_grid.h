@@ -6,6 +6,7 @@
 #include "device/device_scene.h"
 #include "device/stage_timer.h"
 #include "realtime/stages/light_grid_kernels.h"
+#include "realtime/stages/settings.h"
 
 namespace lightproof::internal {
 
@@ -14,7 +15,12 @@ struct LightGridShape {
   int slices = 32;
   int capacity_per_cell = 32;
   LightGridContents contents;
+  float near_m = 0.5f, far_m = 1000;
+  bool first_come_first_served = false;
 };
+
+// Returns the shape that the grid's settings ask for.
+LightGridShape grid_shape(const DeferredSettings& settings, const LightGridContents& contents = {});
 
 // Lists the directional lights that `has` accepts. The list lives in `storage`.
 IndexList list_directional_lights(const DeviceScene& scene, const std::function<bool(const Light&)>& has,

@@ -45,6 +45,7 @@ struct LightGridJob {
   int light_count = 0;
   float least_illuminance_lux = 0;  // A light is left out where it is surely dimmer than this.
   int64_t capacity = 0;
+  bool first_come_first_served = false;
   LightDoors* doors = nullptr;
   float* column_far_m = nullptr;
   uint32_t* row_lights = nullptr;     // Each row of columns has a bit for each light.
@@ -195,13 +196,14 @@ struct CountCellLights : LightGridJob {
 };
 
 // This kernel lists the lights in each run of each cell. If the capacity is too small, every cell loses the same share
-// from the end of its list.
+// from the end of its list, or else the last cells lose all.
 struct FillCells : LightGridJob {
   LP_HD void operator()(int item) const {
     const int cell = item / kRuns;
     const int64_t total = run_starts[static_cast<ptrdiff_t>(grid.cell_count()) * kRuns];
     const auto scale_to_capacity = [&](int64_t start) {
-      return static_cast<int>(total <= capacity ? start : start * capacity / total);
+      if (total > capacity && !first_come_first_served) return static_cast<int>(start * capacity / total);
+      return static_cast<int>(start < capacity ? start : capacity);
     };
     const uint32_t wanted_start = run_starts[static_cast<ptrdiff_t>(cell) * kRuns];
     const int first = scale_to_capacity(wanted_start);

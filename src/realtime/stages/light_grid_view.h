@@ -50,13 +50,12 @@ struct alignas(16) LightCone {
 struct LightGridView {
   // The padding is a share of depth. It covers the rounding of positions and of the slice that a depth falls in.
   static constexpr float kPadding = 1e-4f;
-  // Slices are logarithmic between these depths. The first and the last also take all that lies beyond.
-  static constexpr float kNearM = 0.5f;
-  static constexpr float kFarM = 1000;
 
   Int2 columns;
   int column_pixels = 0;
   int slices = 0;
+  // Slices are logarithmic from the near depth. The first and the last also take all that lies beyond.
+  float near_m = 0, inverse_near_m = 0;
   float slices_per_octave = 0;
   GridCell* cells = nullptr;
   uint32_t* cell_kinds = nullptr;
@@ -68,11 +67,11 @@ struct LightGridView {
   LP_HD int cell_count() const { return column_count() * slices; }
 
   LP_HD int slice_at(float depth_m) const {
-    return min(static_cast<int>(log2f(max(depth_m / kNearM, 1.0f)) * slices_per_octave), slices - 1);
+    return min(static_cast<int>(log2f(max(depth_m * inverse_near_m, 1.0f)) * slices_per_octave), slices - 1);
   }
   LP_HD float slice_start_m(int slice) const {
     if (slice == slices) return kInfinity;
-    return slice == 0 ? 0 : kNearM * exp2f(static_cast<float>(slice) / slices_per_octave);
+    return slice == 0 ? 0 : near_m * exp2f(static_cast<float>(slice) / slices_per_octave);
   }
 
   LP_HD int column_at(Int2 pixel) const { return pixel.y / column_pixels * columns.x + pixel.x / column_pixels; }

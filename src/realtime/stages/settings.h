@@ -10,11 +10,14 @@ struct DeferredSettings {
   int exact_light_model, atlas_slot_size;
 
   int grid_column_pixels, grid_slices, grid_capacity_per_cell;
+  float grid_near_cm, grid_far_cm;
+  int grid_first_come;
 
   float normal_bias_cm, end_bias_cm;
   int screen_traces, screen_steps;
-  float screen_distance_cm;
+  float screen_distance_cm, screen_thickness;
   int distant_screen_traces;
+  float distant_thickness;
   int evaluate_materials, use_proxies, far_field;
   float cull_distance_cm, cull_angle_degrees;
 
@@ -23,9 +26,10 @@ struct DeferredSettings {
   int map_steps, most_map_pages, caches_maps;
 
   int temporal, max_frames, history_miss_frames, confident_frames;
-  float clamp_scale;
+  float clamp_scale, history_depth_tolerance, history_miss_reach;
+  float confidence_start, confidence_ramp;
   int spatial;
-  float spatial_radius_pixels;
+  float spatial_radius_pixels, spatial_threshold;
   int spatial_taps;
   int keeps_rare_samples;
 

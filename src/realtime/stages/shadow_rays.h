@@ -13,8 +13,6 @@ struct RayCounts {
 // `kCoherent` means the same as for a Tracer.
 template <bool kCoherent, class Real>
 LP_HD Mask<Real> is_blocked(const DeferredView& frame, const Ray<Real>& ray, Mask<Real> active, RayCounts& counts) {
-  constexpr float kThickness = 0.005f;
-  constexpr float kDistantThickness = 0.05f;
   constexpr float kDistantReachM = 1e4f;
   const DeferredSettings& shared = frame.shared;
   ScreenTrace<Real> near;
@@ -22,7 +20,7 @@ LP_HD Mask<Real> is_blocked(const DeferredView& frame, const Ray<Real>& ray, Mas
     counts.screen += count_set(active);
     near = trace_screen(frame.gbuffer,
                         Ray<Real>{ray.origin, ray.direction, min(ray.t_max, shared.screen_distance_cm * kMetresPerCm)},
-                        {frame.gbuffer.reversed_z, shared.screen_steps, kThickness}, active);
+                        {frame.gbuffer.reversed_z, shared.screen_steps, shared.screen_thickness}, active);
   }
   // Starting where the screen trace left off is what spares a surface the shadow of its own proxy.
   const Ray<Real> rest{ray.origin + ray.direction * near.clear_m, ray.direction, ray.t_max - near.clear_m};
@@ -34,7 +32,7 @@ LP_HD Mask<Real> is_blocked(const DeferredView& frame, const Ray<Real>& ray, Mas
   counts.distant += count_set(active);
   const ScreenTrace<Real> distant =
       trace_screen(frame.gbuffer, Ray<Real>{rest.origin, rest.direction, min(rest.t_max, kDistantReachM)},
-                   {frame.culled_reversed_z, shared.screen_steps, kDistantThickness}, active);
+                   {frame.culled_reversed_z, shared.screen_steps, shared.distant_thickness}, active);
   return near.blocked || in_world || distant.blocked;
 }
 

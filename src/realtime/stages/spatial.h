@@ -8,10 +8,10 @@ namespace lightproof::internal {
 // This is MegaLights' blur of one lobe.
 class LobeBlur {
  public:
-  // The blur acts only where the accumulated value is still unsure by more than 2%.
-  LP_HD LobeBlur(const Float4& centre, float frames) : sum_{centre.xyz, 1}, luma_(centre.xyz.x) {
+  // The blur acts only where the accumulated value is still unsure by more than `threshold` of itself.
+  LP_HD LobeBlur(const Float4& centre, float frames, float threshold) : sum_{centre.xyz, 1}, luma_(centre.xyz.x) {
     const float variance = centre.w - square(luma_);
-    if (variance > square(0.02f * luma_) * frames) inverse_deviation_ = rsqrt(max(variance, 1e-36f));
+    if (variance > square(threshold * luma_) * frames) inverse_deviation_ = rsqrt(max(variance, 1e-36f));
   }
 
   LP_HD bool is_needed() const { return inverse_deviation_ > 0; }
@@ -33,7 +33,8 @@ class LobeBlur {
 // with the centre. So a dark pixel takes in just the light that a bright one gives up.
 class SymmetricBlur {
  public:
-  LP_HD SymmetricBlur(const Float4& centre, float /*frames*/) : centre_(centre), sum_(centre.xyz) {}
+  LP_HD SymmetricBlur(const Float4& centre, float /*frames*/, float /*threshold*/)
+      : centre_(centre), sum_(centre.xyz) {}
 
   static LP_HD bool is_needed() { return true; }
 
@@ -61,8 +62,8 @@ struct FilterAndCompose : DeferredView {
     if (!gbuffer.has_surface(index)) return {};
     const DemodulatedTexel centre = accumulated[index];
     const HistoryState history = state[index];
-    Blur diffuse(centre.diffuse, history.diffuse_frames);
-    Blur specular(centre.specular, history.specular_frames);
+    Blur diffuse(centre.diffuse, history.diffuse_frames, shared.spatial_threshold);
+    Blur specular(centre.specular, history.specular_frames, shared.spatial_threshold);
     if (shared.spatial != 0 && (diffuse.is_needed() || specular.is_needed())) gather(index, history, diffuse, specular);
     const Surface<float> surface = gbuffer.surface(index, true);
     const Lobes<float> albedo = albedos(surface, make_ltc_lobe(ltc, surface.normal, surface.view, surface.alpha));
@@ -70,7 +71,7 @@ struct FilterAndCompose : DeferredView {
   }
 
   LP_HD void gather(int index, const HistoryState& history, Blur& diffuse, Blur& specular) const {
-    const float strength = 1 - trust_from_confidence(history.lagged_confidence);
+    const float strength = 1 - trust_from_confidence(shared, history.lagged_confidence);
     if (strength == 0) return;
     const Int2 pixel = gbuffer.tiling.pixel(index);
     const Float3 position = Float4(gbuffer.position[index]).xyz;

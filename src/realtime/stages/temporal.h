@@ -5,8 +5,10 @@
 
 namespace lightproof::internal {
 
-// Returns 0 up to a confidence of one half, and 1 from nine tenths.
-LP_HD float trust_from_confidence(float confidence) { return saturate((confidence - 0.5f) / 0.4f); }
+// Returns how far the filters stand back, from 0 to 1.
+LP_HD float trust_from_confidence(const DeferredSettings& settings, float confidence) {
+  return saturate((confidence - settings.confidence_start) / settings.confidence_ramp);
+}
 
 struct Neighbourhood {
   Float4 sum, sum_of_squares;
@@ -69,7 +71,7 @@ struct AccumulateFrames : DeferredView {
     const float longest = shared.temporal == 0
                               ? 1
                               : mix(frames(shared.max_frames), frames(min(shared.confident_frames, shared.max_frames)),
-                                    trust_from_confidence(next.lagged_confidence));
+                                    trust_from_confidence(shared, next.lagged_confidence));
     accumulated[index] = {
         blend(history.lighting.diffuse, now.diffuse.xyz, diffuse, share, longest, next.diffuse_frames),
         blend(history.lighting.specular, now.specular.xyz, specular, share, longest, next.specular_frames)};
@@ -86,7 +88,7 @@ struct AccumulateFrames : DeferredView {
       const Int2 p{static_cast<int>(floor(then.x)) + (corner & 1), static_cast<int>(floor(then.y)) + (corner >> 1)};
       const float weight = (1 - abs(static_cast<float>(p.x) - then.x)) * (1 - abs(static_cast<float>(p.y) - then.y));
       // A sliver of overlap, such as rounding leaves, must not hand a whole history to a pixel that has just appeared.
-      if (weight < 0.005f || !gbuffer.was_seen_at(index, p)) continue;
+      if (weight < 0.005f || !gbuffer.was_seen_at(index, p, shared.history_depth_tolerance)) continue;
       const DemodulatedTexel& lighting = previous[gbuffer.tiling.index(p)];
       const HistoryState& old = previous_state[gbuffer.tiling.index(p)];
       total += weight;
@@ -120,7 +122,7 @@ struct AccumulateFrames : DeferredView {
     const float reach = max_component(abs(offset) / max(half_size, Float3(kTiny)));
     const Float3 clipped = reach > 1 ? mean + offset / reach : history.xyz;
     const float after_miss = min(static_cast<float>(shared.history_miss_frames), longest);
-    frames = min(frames + 1, mix(longest, after_miss, saturate(reach - 1)));
+    frames = min(frames + 1, mix(longest, after_miss, saturate((reach - 1) * (1 / (shared.history_miss_reach - 1)))));
     const float second_moment = history_variance + square(clipped.x);
     return mix(Float4{clipped, second_moment}, Float4{now, square(now.x)}, 1 / frames);
   }

@@ -26,9 +26,8 @@ class Clustered final : public RealtimeMethod {
         settings_(inputs.settings),
         direct_(inputs, frame_),
         lights_(
-            inputs.scene, frame_, direct_.shadow_maps(),
-            {frame_.shared.grid_column_pixels, frame_.shared.grid_slices, frame_.shared.grid_capacity_per_cell},
-            [](const Light&) { return true; }, settings_.get<Settings>().shadow_tests) {}
+            inputs.scene, frame_, direct_.shadow_maps(), grid_shape(frame_.shared), [](const Light&) { return true; },
+            settings_.get<Settings>().shadow_tests) {}
 
   void render_frame(const FrameInputs& inputs, StageTimer& timer) override {
     direct_.begin_frame(inputs, timer);

@@ -90,7 +90,9 @@ struct FrameView : DeferredView {
 
   // Returns the exposed brightness that a light must exceed to pass the early cull.
   LP_HD float cull_threshold() const {
-    return settings.attenuation_falloff > 0 ? settings.min_sample_weight / settings.attenuation_falloff : 0;
+    return settings.attenuation_falloff > 0
+               ? settings.min_sample_weight / (settings.attenuation_falloff * settings.brightness_scale)
+               : 0;
   }
 
   // Returns the perceptual weight of a light that would give this luminance.

@@ -31,10 +31,7 @@ MegaLights::MegaLights(const MethodInputs& inputs)
       direct_(inputs, frame_),
       denoiser_(scene_->device(), frame_),
       stages_(scene_->device(), frame_),
-      grid_(inputs.scene, {frame_.shared.grid_column_pixels,
-                           frame_.shared.grid_slices,
-                           frame_.shared.grid_capacity_per_cell,
-                           {.other_lights = false}}) {
+      grid_(inputs.scene, grid_shape(frame_.shared, {.other_lights = false})) {
   const Device& device = scene_->device();
   frame_.configure(configuration_);
   const auto is_outside = [&](const Light& light) { return !is_sampled(light, frame_.settings); };
@@ -91,14 +88,14 @@ void MegaLights::follow_scene(StageTimer& timer) {
 }
 
 void MegaLights::note_brightened_lights() {
-  constexpr float kNoticeableRise = 1.1f;
+  const float noticeable_ratio = 1 + frame_.settings.brightening_rise;
   const std::vector<Light>& lights = scene_->pose().lights;
   last_luminances_.resize(lights.size());
   std::vector<uint8_t> brightened(lights.size());
   for (size_t i = 0; i < lights.size(); ++i) {
     // A light that was off has no power to compare with, unlike one that was dimmed to nothing.
     const float now = scene_->pose().switched_on[i] ? luminance(lights[i].intensity) : kInfinity;
-    brightened[i] = now > kNoticeableRise * std::exchange(last_luminances_[i], now) && now < kInfinity ? 1 : 0;
+    brightened[i] = now > noticeable_ratio * std::exchange(last_luminances_[i], now) && now < kInfinity ? 1 : 0;
   }
   if (!frame_.has_history || frame_.settings.trust_brightened_lights == 0) return;
   brightened_ = scene_->device().upload(brightened);

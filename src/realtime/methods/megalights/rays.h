@@ -33,12 +33,12 @@ class RayList {
     const TileHistory* history = guide_.tile == kNone ? nullptr : &frame.tile_history[guide_.tile];
     const bool has_extent = !frame.scene.lights[light].is_delta();
     const bool penumbra = has_extent && history != nullptr && history->is_penumbra(light);
-    Sample sample{
-        .light = light,
-        .weight = 1 / (slot_count * probability),
-        .confidence = static_cast<uint16_t>(min(probability, 1.0f) * (penumbra ? 0.5f : 1) / slot_count * 65535),
-        .guided_as_hidden = guide_.valid && !counts_as_visible(frame, history->visible, light),
-        .mergeable = !has_extent || (settings.merge_area_rays != 0 && !penumbra)};
+    Sample sample{.light = light,
+                  .weight = 1 / (slot_count * probability),
+                  .confidence = static_cast<uint16_t>(
+                      min(probability, 1.0f) * (penumbra ? settings.penumbra_confidence : 1) / slot_count * 65535),
+                  .guided_as_hidden = guide_.valid && !counts_as_visible(frame, history->visible, light),
+                  .mergeable = !has_extent || (settings.merge_area_rays != 0 && !penumbra)};
     for (int i = 0; i < count_ && sample.mergeable; ++i) {
       Sample& earlier = frame.samples[frame.sample_index(block_, i)];
       if (earlier.light != light) continue;

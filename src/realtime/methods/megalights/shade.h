@@ -31,8 +31,10 @@ LP_HD int upsample_block(const FrameView& frame, int index, Int2 pixel) {
     const int other = gbuffer.tiling.index(pixel + step);
     const Float4 other_normal = gbuffer.normal[other];
     if (other_normal.w == 0) continue;
-    const float likeness = plane_weight(position, normal, Float4(gbuffer.position[other]).xyz, 0.02f) *
-                           square(square(saturate(dot(normal.xyz, other_normal.xyz))));
+    float facing = saturate(dot(normal.xyz, other_normal.xyz));
+    for (int power = 1; power < frame.settings.upsampling_normal_power; power *= 2) facing = square(facing);
+    const float likeness = facing * plane_weight(position, normal, Float4(gbuffer.position[other]).xyz,
+                                                 frame.settings.upsampling_plane_tolerance);
     weight *= max(likeness, 1e-6f);
     total += weight;
     if (decide(u, weight / total) || chosen == kNone) chosen = frame.block_of(other);

@@ -29,7 +29,8 @@ LP_HD GuideSource find_guide_source(const FrameView& frame, int index, Int2 pixe
   tile.x += decide(u, fraction(tiles.x)) ? 1 : 0;
   tile.y += decide(u, fraction(tiles.y)) ? 1 : 0;
   return {frame.gbuffer.tiling.nearest_tile(tile),
-          frame.gbuffer.was_seen_at(index, {whole(then.x + 0.5f), whole(then.y + 0.5f)})};
+          frame.gbuffer.was_seen_at(index, {whole(then.x + 0.5f), whole(then.y + 0.5f)},
+                                    frame.shared.history_depth_tolerance)};
 }
 
 LP_HD Guide<float> load_guide(const FrameView& frame, GuideSource source) {
@@ -75,7 +76,7 @@ template <class Real>
 LP_HD Real weak_light_fade(const FrameView& frame, Real unshadowed_luminance) {
   const float least = frame.settings.min_sample_weight;
   if (frame.settings.fade_weak_lights == 0 || least == 0) return 1.0f;
-  return saturate(frame.weight_of(unshadowed_luminance) / least - 1.0f);
+  return saturate((frame.weight_of(unshadowed_luminance) / least - 1.0f) * (1 / frame.settings.fade_width));
 }
 
 template <class Has, class Real>

@@ -74,7 +74,7 @@ struct ReuseOverTime : Domain {
     if (!gbuffer.has_surface(index)) return;
     const Float2 position = gbuffer.previous_position(index, gbuffer.tiling.pixel(index));
     const Int2 then{static_cast<int>(floor(position.x + 0.5f)), static_cast<int>(floor(position.y + 0.5f))};
-    if (!gbuffer.was_seen_at(index, then)) return;
+    if (!gbuffer.was_seen_at(index, then, this->shared.history_depth_tolerance)) return;
     const auto fresh = this->current[index];
     auto old = this->history[gbuffer.tiling.index(then)];
     if (!this->grow_older(old, fresh)) return;

@@ -58,7 +58,10 @@ SettingTable volume_settings() {
        .field = &S::history_frames,
        .default_value = 10,
        .range = {1, 1e6},
-       .help = "The longest history of a voxel"},
+       .help = "The longest history of a voxel",
+       .guess = Guess{4, 20, "fog_froxels",
+                      "Two samples a voxel need a few frames at least, and fog trails visibly behind a light after a "
+                      "third of a second"}},
       {.name = "r.MegaLights.TranslucencyVolume",
        .field = &S::layers_use_froxels,
        .default_value = 1,
@@ -99,10 +102,8 @@ LightVolumes::LightVolumes(const MethodInputs& inputs, const DeferredView& frame
       frame_(&frame),
       layers_(inputs.scene),
       grid_(inputs.scene,
-            {frame.shared.grid_column_pixels,
-             frame.shared.grid_slices,
-             frame.shared.grid_capacity_per_cell,
-             {.background_depth_m = scene_->scene().has_translucency ? 1e6f : scene_->scene().fog.distance_m}}) {
+            grid_shape(frame.shared, {.background_depth_m =
+                                          scene_->scene().has_translucency ? 1e6f : scene_->scene().fog.distance_m})) {
   const Device& device = scene_->device();
   const Scene& scene = scene_->scene();
   const VolumeSettings& settings = view_.settings = inputs.settings.get<VolumeSettings>();
