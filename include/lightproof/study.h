@@ -27,18 +27,30 @@ struct Findings {
   // A job without a folder returns its EXRs here, under the names that they would have had.
   std::map<std::string, Image> images;
 
-  // A study gives each method's own report here. Without a folder, each also has "all_lights", in the scene's order.
+  // A study gives each method's or shot's own report here. Without a folder, each also has "all_lights", in the scene's
+  // order.
   std::vector<Value> methods;
 
   std::vector<std::string> failed_gates;  // Each sentence says which condition holds, and by what value.
   std::optional<InputError> undecided;
 };
 
+// A shot is one camera at one moment. These options say which shots a job takes, and how much of each.
+struct ShotOptions {
+  // Each names one of the scene's cameras, or is "all". By default, the job takes the scene's camera in use.
+  std::vector<std::string> cameras;
+  // Each camera is taken at this many moments, spread evenly over the scene's animation.
+  std::optional<int> moments;
+  // The full-size figures are estimated from about this share of the work, with intervals that allow for that.
+  std::optional<double> sample;
+};
+
 struct StudyOptions {
   RealtimeOptions realtime;
+  ShotOptions shots;
   // These are set beside `realtime.method`, against the same truth.
   std::vector<std::string> other_methods;
-  int runs = 16;
+  std::optional<int> runs;  // The default is 16, or 4 for a sample.
   // The truth's error defaults to 0.5%, or to 5% for indirect light.
   std::optional<double> target_error;
   int most_advice = 4;
@@ -57,6 +69,7 @@ std::vector<std::string> list_objectives();
 
 struct SweepOptions {
   RealtimeOptions realtime;
+  ShotOptions shots;  // With several shots, each of a point's figures is that of the shot where it is worst.
   int runs = 3;
   // Each is NAME=A,B,C. Without any, the method's usual settings are searched.
   std::vector<std::string> vary;

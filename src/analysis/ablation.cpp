@@ -2,7 +2,7 @@
 
 namespace lightproof::internal {
 
-Ablation::Ablation(const Experiment& experiment, RealtimeMethod& method, const Signal& truth, double typical_luminance)
+Ablation::Ablation(const Experiment& experiment, RealtimeMethod& method, const Signal* truth, double typical_luminance)
     : device_(experiment.scene->device()),
       viewport_(experiment.scene->viewport()),
       method_(&method),
@@ -12,7 +12,8 @@ Ablation::Ablation(const Experiment& experiment, RealtimeMethod& method, const S
     return LightTally(*experiment.scene, typical_luminance);
   };
   tally_ = make_tally();
-  if (tally_ && !method.can_audit_lights()) tally_->measure_noise(relative_map(truth, [](size_t) { return 1.0; }));
+  if (tally_ && truth != nullptr && !method.can_audit_lights())
+    tally_->measure_noise(relative_map(*truth, [](size_t) { return 1.0; }));
   if (replay_ != nullptr) return;
 
   plane_ = device_.allocate<float>(Tiling(viewport_.frame_size()).pixel_count());

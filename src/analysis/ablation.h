@@ -10,8 +10,8 @@ namespace lightproof::internal {
 // each cause, with the later causes made neutral.
 class Ablation {
  public:
-  // `method` is the experiment's, and must outlive the ablation.
-  Ablation(const Experiment& experiment, RealtimeMethod& method, const Signal& truth, double typical_luminance);
+  // `method` is the experiment's, and must outlive the ablation. Without a `truth`, the lights' noise is not measured.
+  Ablation(const Experiment& experiment, RealtimeMethod& method, const Signal* truth, double typical_luminance);
 
   // Returns the tally that the method's own kept frames must report to, or null if it has no lights to tell apart.
   LightTally* tally() { return tally_ ? &*tally_ : nullptr; }

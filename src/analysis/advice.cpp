@@ -3,17 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/scope/defer.hpp>
 #include <numeric>
 
 namespace lightproof::internal {
 namespace {
-
-// A candidate is a proposal, with a rough figure for the relative error at stake.
-struct Candidate {
-  double stake = 0;
-  Proposal proposal;
-};
 
 // Below this, an error is not worth anyone's time.
 constexpr double kSlight = 0.005;
@@ -26,7 +19,7 @@ double weighed_noise(const ErrorStatistics& errors) {
   return noise.median + kWorstWeight * noise.p95;
 }
 
-// A yardstick is a figure that advice is judged by.
+// A criterion is a figure that advice is judged by.
 // Frame time is not one, since it wavers by more than most advice changes it.
 struct Criterion {
   const char* figure;
@@ -44,62 +37,84 @@ constexpr std::array<Criterion, 9> kCriteria{{{"abs_energy_bias", 0.005, 1},
                                               {"rays", 0.01, 0.05, true},
                                               {"lights_weighted", 0.1, 0.05, true}}};
 
-template <class IsAtFault>
-Candidate content_fault(std::span<const LightBlame> lights, double noise, Proposal proposal, IsAtFault is_at_fault) {
+// `edit_for(blame)` gives the edit that mends a light, or nothing if the light is not at fault.
+template <class EditFor>
+Proposal content_fault(std::span<const LightBlame> lights, double noise, Proposal proposal, EditFor edit_for) {
   double lost = 0;
   double noise_share = 0;
   double wasted = 0;
   for (int i = 0; i < std::ssize(lights); ++i) {
-    if (!is_at_fault(lights[i])) continue;
-    proposal.lights.push_back(i);
+    const std::optional<LightEdit> edit = edit_for(lights[i]);
+    if (!edit) continue;
+    proposal.change.edits.emplace_back(*edit).light = i;
     lost += max(lights[i].energy_lost.value, 0.0);
     noise_share += lights[i].noise_share;
     wasted += lights[i].wasted_share;
   }
-  std::ranges::stable_sort(proposal.lights, std::greater(),
-                           [&](int i) { return std::pair(lights[i].wasted_share, lights[i].sample_share); });
-  const size_t count = proposal.lights.size();
-  proposal.title = fmt::format(fmt::runtime(proposal.title), count, count == 1 ? "" : "s");
-  return {lost + noise * sqrt(noise_share) * 0.5 + 0.1 * wasted, std::move(proposal)};
+  std::ranges::stable_sort(proposal.change.edits, std::greater(), [&](const LightEdit& edit) {
+    return std::pair(lights[edit.light].wasted_share, lights[edit.light].sample_share);
+  });
+  proposal.stake = lost + noise * sqrt(noise_share) * 0.5 + 0.1 * wasted;
+  return proposal;
 }
 
-std::vector<Candidate> content_faults(std::span<const LightBlame> lights, double noise) {
-  std::vector<Candidate> faults{
-      content_fault(lights, noise,
-                    {.problem = "hidden_lights",
-                     .title = "Put {} hidden light{} on another lighting channel",
-                     .edit = [](const LightBlame&, Light& light) { light.channels = 0; }},
-                    [](const LightBlame& light) { return light.is_hidden; }),
-      content_fault(
-          lights, noise,
-          {.problem = "sunk_lights",
-           .title = "Lift {} sunk light{} clear of the surface",
-           .edit = [](const LightBlame& blame, Light& light) { light.position += blame.lift_m.value_or(Float3()); }},
-          [](const LightBlame& light) { return light.lift_m.has_value(); }),
-      content_fault(lights, noise,
-                    {.problem = "needless_range",
-                     .title = "Shorten the range of {} light{}",
-                     .edit =
-                         [](const LightBlame& blame, Light& light) {
-                           light.inverse_range_squared =
-                               static_cast<float>(1 / square(blame.range_m.value_or(HUGE_VAL)));
-                         }},
-                    [](const LightBlame& light) { return light.range_m.has_value(); })};
+std::vector<Proposal> content_faults(std::span<const LightBlame> lights, double noise, uint8_t spare_channels) {
+  const auto when = [](bool is_at_fault, const LightEdit& edit) {
+    return is_at_fault ? std::optional(edit) : std::nullopt;
+  };
+  const auto first_spare = static_cast<uint8_t>(spare_channels & -spare_channels);
+  std::vector<Proposal> faults{
+      content_fault(lights, noise, {"hidden_lights", "Put {} hidden light{} on another lighting channel"},
+                    [&](const LightBlame& light) { return when(light.is_hidden, {.channels = first_spare}); }),
+      content_fault(lights, noise, {"sunk_lights", "Lift {} sunk light{} clear of the surface"},
+                    [&](const LightBlame& light) { return when(light.lift_m.has_value(), {.move_m = light.lift_m}); }),
+      content_fault(lights, noise, {"needless_range", "Shorten the range of {} light{}"}, [&](const LightBlame& light) {
+        return when(light.range_m.has_value(), {.range_m = light.range_m});
+      })};
   // Needless range costs time even where it does no harm to the image.
   const auto lit = std::ranges::count_if(lights, [](const LightBlame& light) { return light.sample_share > 0; });
   faults.back().stake +=
-      0.05 * static_cast<double>(faults.back().proposal.lights.size()) / max(static_cast<double>(lit), 1.0);
+      0.05 * static_cast<double>(faults.back().change.edits.size()) / max(static_cast<double>(lit), 1.0);
   return faults;
+}
+
+std::string setting_of(const std::string& assignment) { return assignment.substr(0, assignment.find('=')); }
+double value_in(const std::string& assignment) { return std::stod(assignment.substr(assignment.find('=') + 1)); }
+
+// Only a capacity or a range differs from shot to shot, and then the largest serves them all.
+void join(Change& joined, const Change& more) {
+  for (const std::string& assignment : more.assignments) {
+    const auto same = std::ranges::find(joined.assignments, setting_of(assignment), setting_of);
+    if (same == joined.assignments.end()) {
+      joined.assignments.push_back(assignment);
+    } else if (value_in(assignment) > value_in(*same)) {
+      *same = assignment;
+    }
+  }
+  std::map<int, size_t> places;
+  for (size_t i = 0; i < joined.edits.size(); ++i) places[joined.edits[i].light] = i;
+  for (const LightEdit& edit : more.edits) {
+    if (!places.contains(edit.light)) {
+      joined.edits.push_back(edit);
+    } else if (edit.range_m > joined.edits[places[edit.light]].range_m) {
+      joined.edits[places[edit.light]] = edit;
+    }
+  }
 }
 
 }  // namespace
 
+std::string Proposal::wording() const {
+  const size_t count = change.edits.size();
+  return count == 0 ? title : fmt::format(fmt::runtime(title), count, count == 1 ? "" : "s");
+}
+
 std::vector<Proposal> propose(const ErrorStatistics& errors, const Ledger& ledger, std::span<const LightBlame> lights,
-                              const BroadRemedies& broad) {
+                              const BroadRemedies& broad, uint8_t spare_channels) {
   const double noise = weighed_noise(errors);
-  std::vector<Candidate> candidates = content_faults(lights, noise);
+  std::vector<Proposal> proposals = content_faults(lights, noise, spare_channels);
   const auto add = [&](double stake, const std::string& problem, const Remedy& remedy) {
-    if (!remedy.assignments.empty()) candidates.push_back({stake, {problem, remedy.title, remedy.assignments}});
+    if (!remedy.assignments.empty()) proposals.push_back({problem, remedy.title, {remedy.assignments}, stake});
   };
   std::vector<double> losses;
   for (const LedgerEntry& entry : ledger.entries) {
@@ -113,13 +128,35 @@ std::vector<Proposal> propose(const ErrorStatistics& errors, const Ledger& ledge
   }
   add(0.25 * noise, "noise", broad.for_noise);
   if (losses.size() > 1) add(std::accumulate(losses.begin(), losses.end(), 0.0), "darkness", broad.for_darkness);
-
-  std::ranges::stable_sort(candidates, std::greater(), &Candidate::stake);
-  std::vector<Proposal> proposals;
-  for (Candidate& candidate : candidates) {
-    if (candidate.stake > kSlight) proposals.push_back(std::move(candidate.proposal));
-  }
+  std::erase_if(proposals, [](const Proposal& proposal) { return proposal.stake <= kSlight; });
   return proposals;
+}
+
+std::vector<Proposal> join_proposals(std::span<const Proposal> proposals) {
+  std::vector<Proposal> joined;
+  for (const Proposal& proposal : proposals) {
+    const auto same = std::ranges::find(joined, proposal.problem, &Proposal::problem);
+    if (same == joined.end()) {
+      joined.push_back(proposal);
+      continue;
+    }
+    same->stake += proposal.stake;
+    join(same->change, proposal.change);
+  }
+  std::ranges::stable_sort(joined, std::greater(), &Proposal::stake);
+  return joined;
+}
+
+Change combine(std::span<const Change> changes) {
+  Change all;
+  for (const Change& change : changes) {
+    for (const std::string& assignment : change.assignments) {
+      if (std::ranges::count(all.assignments, setting_of(assignment), setting_of) == 0)
+        all.assignments.push_back(assignment);
+    }
+    all.edits.insert(all.edits.end(), change.edits.begin(), change.edits.end());
+  }
+  return all;
 }
 
 void weigh_advice(const Outcome& before, Advice& advice) {
@@ -141,32 +178,7 @@ void weigh_advice(const Outcome& before, Advice& advice) {
     advice.gain += weight * (is_cost ? max(fall, 0.0) / max(was, least_change) : fall);
   }
   // A slight gain would come and go with the seed, and putting the lights out is no help.
-  if (advice.gain < kSlight || advice.truth_change.value_or(0) <= -0.1) advice.gain = min(advice.gain, 0.0);
-}
-
-Advice try_out(const Proposal& proposal, const Experiment& experiment, const Image& truth,
-               std::span<const LightBlame> lights, const Outcome& before, const Progress& progress) {
-  const auto edit_lights = [&](std::function<void(std::vector<Light>&)> edit) {
-    experiment.scene->edit_lights(std::move(edit));
-    experiment.opaque_pass->follow_pose();
-  };
-  Advice advice{proposal};
-  if (proposal.lights.empty()) {
-    advice.after = run_trial(experiment, truth, proposal.assignments, kAdviceRuns, progress);
-  } else {
-    // A trial that is refused must not leave its edit to the next one.
-    const boost::scope::defer_guard restore([&] { edit_lights({}); });
-    edit_lights([&](std::vector<Light>& posed) {
-      for (const int i : proposal.lights) proposal.edit(lights[i], posed[i]);
-    });
-    // Edited lights need a reference of their own.
-    const Image edited = experiment.rough_truth(experiment.schedule.seed, before.errors.reference_error.value_or(0));
-    const double light = mean_reflected_luminance(edited);
-    if (light > 0) advice.after = run_trial(experiment, edited, {}, kAdviceRuns, progress);
-    advice.truth_change = light / mean_reflected_luminance(truth) - 1;
-  }
-  weigh_advice(before, advice);
-  return advice;
+  if (advice.gain < kSlight || advice.after.truth_change.value_or(0) <= -0.1) advice.gain = min(advice.gain, 0.0);
 }
 
 }  // namespace lightproof::internal

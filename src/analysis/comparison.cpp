@@ -17,6 +17,11 @@ double degrees_of_freedom(const Image& image) {
 
 }  // namespace
 
+void Comparison::set_visible(const VisibleShare& visible) {
+  visible_share = visible.result();
+  maps.set_channel(map_channel::kVisible, visible.map());
+}
+
 Comparator::Comparator(const Image& reference, std::vector<Region> regions)
     : reference_(&reference),
       luminance_(reference),

@@ -4,6 +4,7 @@
 #include "analysis/few_pixels.h"
 #include "analysis/metrics.h"
 #include "analysis/statistics.h"
+#include "analysis/visible_share.h"
 
 namespace lightproof::internal {
 
@@ -20,6 +21,8 @@ struct Slice {
 };
 
 struct Comparison {
+  void set_visible(const VisibleShare& visible);
+
   int runs = 1;
   ErrorStatistics errors;
   std::vector<Slice> channels, lobes, regions;
@@ -32,7 +35,9 @@ struct Comparison {
   double worst_hundredths_share = 0;
   double emitted_share = 0;             // This is a share of the reference's total luminance.
   std::optional<double> emission_bias;  // This is empty if the reference emits nothing.
-  Image maps;                           // The image has the channels named below, as far as they can be known.
+  // A sample gives these intervals to figures that a whole image would give none, under their names in a report.
+  std::map<std::string, Estimate> sampling_intervals;
+  Image maps;  // The image has the channels named below, as far as they can be known.
 };
 
 namespace map_channel {
@@ -40,7 +45,8 @@ inline constexpr const char* kBias =
     "bias.Y";  // The bias is signed and relative. It includes noise if the two cannot be told apart.
 inline constexpr const char* kNoise = "rel_noise.Y";
 inline constexpr const char* kSignificant = "significant.Y";
-inline constexpr const char* kFlip = "flip.Y";  // The FLIP map is for one run.
+inline constexpr const char* kVisible = "visible.Y";  // A viewer would see the error in this share of the runs.
+inline constexpr const char* kFlip = "flip.Y";        // The FLIP map is for one run.
 }  // namespace map_channel
 
 // The comparator takes a method's runs one by one, then judges their average.

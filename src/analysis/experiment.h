@@ -3,9 +3,10 @@
 
 #include <memory>
 
+#include "analysis/change.h"
 #include "analysis/statistics.h"
-#include "analysis/visible_share.h"
 #include "realtime/simulate.h"
+#include "reference/render.h"
 
 namespace lightproof::internal {
 
@@ -19,10 +20,15 @@ struct Experiment {
   LightKind light = LightKind::kDirect;
   double ev100 = 0;
   Progress unseen_progress = ignore_progress;  // Work within a task reports here, so that the caller can cancel it.
+  // If the scene's viewport is a sample of windows, the whole frame is also run with this stride. Otherwise it is 0.
+  int overview_stride = 0;
+
+  // Returns the experiment that gives a sample's overview. It needs only a likeness, and so takes fewer frames.
+  Experiment for_overview() const;
 
   // Renders a quick reference at the scene's present pose. The statistics allow for a reference's own error, so this
-  // serves for all but the final figures.
-  Image rough_truth(uint64_t seed, double least_error = 0) const;
+  // serves for all but the final figures. With a `typical_luminance`, it has the lights' totals.
+  Render rough_truth(uint64_t seed, double least_error = 0, std::optional<double> typical_luminance = {}) const;
 };
 
 // While one of these lasts, the experiment's scene is seen through another viewport.
@@ -40,44 +46,18 @@ class ViewportScope {
   Viewport earlier_;
 };
 
-// An outcome says how one configuration fares.
-struct Outcome {
-  ErrorStatistics errors;
-  double flip = 0, visible_share = 0;  // Both figures are for one run.
-  double rays = 0, lights_weighted = 0, frame_ms = 0;
-  std::vector<std::string> warnings;
-};
-
-// This names a figure of an outcome as reports do. Less is better.
-struct OutcomeFigure {
-  std::string name;
-  double (*of)(const Outcome&);
-};
-std::span<const OutcomeFigure> error_figures();
-std::span<const OutcomeFigure> cost_figures();
-// Returns null if the name is neither an error's nor a cost's.
-const OutcomeFigure* find_figure(std::string_view name);
-
-// A trial collects a few runs of one configuration.
-class Trial {
+// While one of these lasts, the experiment's lights are edited.
+class EditScope {
  public:
-  // `truth` must outlive the trial.
-  Trial(const Experiment& experiment, const Image& truth)
-      : device_(experiment.scene->device()), truth_(&truth), visible_(device_, truth, experiment.ev100) {}
-
-  void add_run(const Image& run);
-  Outcome judge(const Simulation& simulation) const;
+  EditScope(const Experiment& experiment, std::vector<LightEdit> edits);
+  EditScope(const EditScope&) = delete;
+  EditScope& operator=(const EditScope&) = delete;
+  ~EditScope() { edit_lights({}); }
 
  private:
-  Device device_;
-  const Image* truth_;
-  Moments luminance_;
-  VisibleShare visible_;
-  Image first_run_;
-};
+  void edit_lights(std::vector<LightEdit> edits) const;
 
-// Every trial of an experiment uses the same random numbers, so that most of their noise drops out of a comparison.
-Outcome run_trial(const Experiment& experiment, const Image& truth, std::span<const std::string> assignments, int runs,
-                  const Progress& progress);
+  const Experiment* experiment_;
+};
 
 }  // namespace lightproof::internal

@@ -13,7 +13,7 @@ void FrameJudge::add(int frame, const Image& image) {
   const Schedule& schedule = experiment_->schedule;
   const std::string moment = hash_ ? hash_->at(schedule.time_of(frame)) : "";
   const bool changed = std::exchange(moment_, moment) != moment;
-  if (changed && moment != last_moment_) truth_ = Signal(experiment_->rough_truth(schedule.seed + frame + 1));
+  if (changed && moment != last_moment_) truth_ = Signal(experiment_->rough_truth(schedule.seed + frame + 1).image);
   timeline_.add(moment == last_moment_ ? *last_truth_ : truth_, Signal(image), changed && frame > 0, changed);
 }
 

@@ -1,7 +1,7 @@
 // A sweep tries many settings against one reference, to find which give the least error for their cost.
 #pragma once
 
-#include "analysis/experiment.h"
+#include "analysis/outcome.h"
 
 namespace lightproof::internal {
 
@@ -23,6 +23,8 @@ struct SweepPlan {
   int most_points = 0;  // A grid with more points is searched, rather than run in full.
 
   double grid_size() const;
+  // Returns how many points are tried, with the user's own settings.
+  double point_count() const { return min(grid_size() + 1, static_cast<double>(most_points)); }
   bool affords(const Outcome& outcome) const;
 };
 

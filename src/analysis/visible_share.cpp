@@ -11,8 +11,13 @@ void VisibleShare::add_run(const Image& run) {
   if (has_seen_enough()) return;
   const std::vector<float> map =
       displayed_flip_map(device_, run.size(), reference_->beauty(), run.single_run(), ev100_);
-  visible_pixels_ += parallel_sum(map.size(), [&](size_t i) { return map[i] > kJustNoticeable ? 1 : 0; });
-  pixels_ += static_cast<double>(map.size());
+  counts_.resize(map.size());
+  parallel_for(map.size(), [&](size_t i) { counts_[i] += map[i] > kJustNoticeable ? 1 : 0; });
+  ++runs_;
+}
+
+std::vector<float> VisibleShare::map() const {
+  return parallel_map(counts_.size(), [&](size_t i) { return counts_[i] / runs_; });
 }
 
 void VisibleShare::add_frame(const Image& frame) {

@@ -17,15 +17,18 @@ class VisibleShare {
   // Adds a method's frame, which lacks the emission that the reference has.
   void add_frame(const Image& frame);
 
-  double result() const { return visible_pixels_ / pixels_; }
+  // Returns, for each pixel, the share of the runs in which its error would be seen.
+  std::vector<float> map() const;
+  double result() const { return mean_of(counts_) / runs_; }
 
  private:
-  bool has_seen_enough() const { return pixels_ >= 2e6; }
+  bool has_seen_enough() const { return runs_ * static_cast<double>(counts_.size()) >= 2e6; }
 
   Device device_;
   const Image* reference_;
   std::optional<double> ev100_;
-  double visible_pixels_ = 0, pixels_ = 0;
+  std::vector<float> counts_;
+  double runs_ = 0;
 };
 
 // Returns a method's frame as a player sees it, with the reference's emission.

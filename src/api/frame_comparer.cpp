@@ -76,7 +76,7 @@ JudgedFrame FrameComparer::judge(const FrameFiles& files, bool is_one_of_many) {
   } else {
     frame.comparison = comparator.judge(device_, frame.test, frame.ev100);
   }
-  frame.comparison.visible_share = visible.result();
+  frame.comparison.set_visible(visible);
   return frame;
 }
 

@@ -110,6 +110,7 @@ void ImageChecks::check_test(const Image& reference, const Image& test, const Pa
   }
   check_key("crop", fmt::format(" is the crop {}, but the reference is {}", test.header_entry("crop"),
                                 reference.header_entry("crop")));
+  check_key("windows", " and the reference are samples of different windows");
   check_key("mode",
             " and the reference are in different modes: real-time images answer to a reference of direct light, or of "
             "indirect");

@@ -1,11 +1,28 @@
 #include "api/messenger.h"
 
+#include <set>
+
 #include "api/limits.h"
 
 namespace lightproof::internal {
 
 void Messenger::send(Message::Kind kind, std::string text) const {
   if (context_.on_message) context_.on_message({kind, std::move(text)});
+}
+
+void Messenger::suggest(std::string text, std::string option, std::string value) const {
+  if (context_.on_message)
+    context_.on_message({Message::Kind::kNote, std::move(text), std::move(option), std::move(value)});
+}
+
+Messenger Messenger::without_repeats() const {
+  Context context = context_;
+  if (!context.on_message) return *this;
+  context.on_message = [send = context_.on_message,
+                        sent = std::make_shared<std::set<std::string>>()](const Message& message) {
+    if (sent->insert(message.text).second) send(message);
+  };
+  return Messenger(std::move(context));
 }
 
 void Messenger::heed_cancelling() const {

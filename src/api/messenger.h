@@ -17,6 +17,10 @@ class Messenger {
   void warn(std::string text) const { send(Message::Kind::kWarning, std::move(text)); }
   void wrote(std::string text) const { send(Message::Kind::kFileWritten, std::move(text)); }
 
+  void suggest(std::string text, std::string option, std::string value) const;
+  // Returns a messenger that sends no text twice, for a job that repeats its steps in several shots.
+  Messenger without_repeats() const;
+
   bool is_cancelled() const { return context_.should_cancel && context_.should_cancel(); }
   // Throws Cancelled if the caller has asked for that.
   void heed_cancelling() const;

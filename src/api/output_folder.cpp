@@ -34,6 +34,7 @@ bool has_lightproofs_marks(const Path& path) try {
     return path.filename() == "analysis.exr" ? read_image(path, "bias").pixel_count() > 0
                                              : read_header(path).contains("method");
   }
+  if (path.filename() == "fixed.json") return read_file(path).find("Lightproof study") != std::string::npos;
   static const std::map<std::string, std::string> marks{{".json", "program_version"},
                                                         {".html", "<title>Lightproof "},
                                                         {".csv", "_low,energy_"},

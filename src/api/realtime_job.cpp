@@ -4,7 +4,8 @@
 
 namespace lightproof::internal {
 
-RealtimeJob::RealtimeJob(Workspace& workspace, const RealtimePlan& plan, const ChosenMethod& method)
+RealtimeJob::RealtimeJob(Workspace& workspace, const RealtimePlan& plan, const ChosenMethod& method,
+                         int overview_stride)
     : workspace_(&workspace), method_(&method) {
   workspace.explain_what_is_left_out(method.info->answers_for == LightKind::kDirect);
   for (const std::string& warning : plan.remarks.warnings) workspace.warn(warning);
@@ -27,7 +28,8 @@ RealtimeJob::RealtimeJob(Workspace& workspace, const RealtimePlan& plan, const C
                  workspace.messenger().progress(),
                  method.info->answers_for,
                  workspace.ev100(),
-                 workspace.messenger().cancelling_only()};
+                 workspace.messenger().cancelling_only(),
+                 overview_stride};
 }
 
 void RealtimeJob::stamp(int frame, Image& image) const {
@@ -69,6 +71,14 @@ void RealtimeJob::describe(const std::string& job, Report& report) const {
   if (const Viewport& view = workspace.viewport(); view.is_crop()) {
     report["crop"] = {{"corner", {view.windows[0].x, view.windows[0].y}}, {"of", {view.size.x, view.size.y}}};
   }
+  if (const Viewport& view = workspace.viewport(); experiment_.overview_stride != 0) {
+    report["size"] = {view.size.x, view.size.y};
+    report["sample"] = {{"stride", experiment_.overview_stride}, {"window_size", view.window_size.x}};
+    for (const Int2 corner : view.windows) report["sample"]["windows"].push_back({corner.x, corner.y});
+  }
+  const Scene& scene = workspace.scene();
+  report["shown_size"] = {scene.size.x, scene.size.y};
+  report["scene_size"] = {scene.own_size.x, scene.own_size.y};
   if (!switches_megalights_off_.empty()) report["megalights_off"] = switches_megalights_off_;
   const Configuration unchanged = preset_for(*method_->info, method_->preset);
   for (const SettingInfo* setting : settings_of(*method_->info)) {

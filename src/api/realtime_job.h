@@ -9,8 +9,8 @@ namespace lightproof::internal {
 
 class RealtimeJob {
  public:
-  // All three arguments must outlive the job.
-  RealtimeJob(Workspace& workspace, const RealtimePlan& plan, const ChosenMethod& method);
+  // The first three arguments must outlive the job.
+  RealtimeJob(Workspace& workspace, const RealtimePlan& plan, const ChosenMethod& method, int overview_stride = 0);
 
   const Experiment& experiment() const { return experiment_; }
 

@@ -20,6 +20,13 @@ std::vector<std::string> ChosenMethod::assignments(const std::optional<std::stri
   return changes;
 }
 
+std::vector<const SettingInfo*> ChosenMethod::guesses() const {
+  std::vector<const SettingInfo*> all = settings_of(*info);
+  std::erase_if(
+      all, [&](const SettingInfo* setting) { return !setting->guess || settings[*setting] != setting->default_value; });
+  return all;
+}
+
 RealtimePlan::RealtimePlan(const lightproof::Scene& scene, const RealtimeOptions& options, int runs,
                            const Messenger& messenger, const std::vector<std::string>& other_methods)
     : schedule{

@@ -16,6 +16,9 @@ struct ChosenMethod {
   std::vector<std::string> assignments(const std::optional<std::string>& against_preset = {}) const;
   std::vector<std::string> changes_from_defaults() const { return assignments(preset_names().front()); }
 
+  // Returns the guesses about an engine that the method rests on. One that the user has changed is taken as known.
+  std::vector<const SettingInfo*> guesses() const;
+
   std::string label;  // The label is the method as the caller wrote it.
   const MethodInfo* info = nullptr;
   std::string preset;

@@ -34,8 +34,7 @@ void for_each_figure(Outcome& outcome, Visit visit) {
 
 }  // namespace
 
-std::optional<Outcome> StoredPoints::outcome(const std::string& settings,
-                                             const std::function<std::optional<Outcome>()>& measure) {
+Outcome StoredPoints::outcome(const std::string& settings, const std::function<Outcome()>& measure) {
   if (folder_.empty()) return measure();
   const Path file = folder_ / (hash_text(recipe_ + ' ' + settings) + ".json");
   Outcome outcome;
@@ -49,9 +48,7 @@ std::optional<Outcome> StoredPoints::outcome(const std::string& settings,
       messenger_->warn(file.string() + ": is damaged, so its point is measured afresh");
     }
   }
-  const std::optional<Outcome> measured = measure();
-  if (!measured) return {};
-  outcome = *measured;
+  outcome = measure();
   nlohmann::json stored{{"settings", settings}};
   for_each_figure(outcome, [&](const char* key, const auto& figure) { stored[key] = figure; });
   write_file(file, stored.dump(1));

@@ -14,7 +14,7 @@ class StoredPoints {
       : messenger_(&messenger), folder_(std::move(folder)), recipe_(std::move(recipe)) {}
 
   // Calls `measure` only if no outcome is stored. `measure` returns nothing for a point that cannot be run.
-  std::optional<Outcome> outcome(const std::string& settings, const std::function<std::optional<Outcome>()>& measure);
+  Outcome outcome(const std::string& settings, const std::function<Outcome()>& measure);
   int reused_count() const { return reused_count_; }
 
  private:

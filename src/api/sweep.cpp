@@ -6,13 +6,11 @@
 #include <boost/algorithm/string.hpp>
 
 #include "api/condition.h"
+#include "api/forecast.h"
 #include "api/limits.h"
 #include "api/output_folder.h"
 #include "api/outputs.h"
-#include "api/realtime_job.h"
-#include "api/render_header.h"
 #include "api/stored_points.h"
-#include "api/stored_truth.h"
 #include "api/values.h"
 #include "core/error.h"
 #include "report/page.h"
@@ -85,87 +83,147 @@ SweepPlan make_plan(const SweepOptions& options, const ChosenMethod& method) {
   return plan;
 }
 
-// Each point that cannot be run is added to `refused`.
-std::vector<SweepPoint> measure_points(const SweepPlan& plan, Shard shard, const Experiment& experiment,
-                                       const Image& truth, StoredPoints& measured, Workspace& workspace,
-                                       Report& refused) {
-  int count = 0;
-  const double total = min(plan.grid_size() + 1, static_cast<double>(plan.most_points));
-  std::vector<SweepPoint> points = run_sweep(plan, [&](const std::vector<double>& values) -> std::optional<Outcome> {
-    const int index = count++;
-    if (!shard.has(index)) return Outcome{};
-    std::vector<std::string> assignments(values.size());
-    for (size_t axis = 0; axis < values.size(); ++axis)
-      assignments[axis] = fmt::format("{}={}", plan.axes[axis].setting, values[axis]);
-    const std::string settings = fmt::to_string(fmt::join(assignments, " "));
-    return measured.outcome(settings, [&]() -> std::optional<Outcome> {
-      try {
-        return run_trial(experiment, truth, assignments, experiment.schedule.runs, [&](std::string_view, double part) {
-          experiment.progress("Sweeping", (index + part) / total);
-        });
-      } catch (const Cancelled&) {
-        throw;
-      } catch (const std::exception& failure) {
-        // A point may exceed a method's limit or the device's memory, and is then left out. The first point must run,
-        // since it has the user's own settings and the others are compared with it.
-        if (index == 0) throw;
-        refused.push_back({{"settings", settings}, {"reason", failure.what()}});
-        workspace.warn(fmt::format("{} is left out: {}", settings, failure.what()));
-        return {};
-      }
-    });
-  });
-  if (measured.reused_count() > 0)
-    workspace.messenger().tell(fmt::format("Points reused: {} of {}", measured.reused_count(), count));
-  return points;
+std::string left_out(const Report& point) {
+  return fmt::format("{} is left out: {}", point["settings"].get<std::string>(), point["reason"].get<std::string>());
 }
 
-Findings sweep_settings(const lightproof::Scene& scene, const SweepOptions& options, const Messenger& messenger) {
-  const RealtimePlan realtime(scene, options.realtime, options.runs, messenger);
-  const ChosenMethod& method = realtime.method();
-  const SweepPlan plan = make_plan(options, method);
-  const Shard shard = checked_shard(options.shard.value_or(Share()));
-  const Path truth_file = "sweep-work/truth.exr";
-  std::unique_ptr<OutputFolder> folder;
-  if (!options.folder.empty()) {
-    const std::vector<Path> names{"sweep.html", "sweep.json", "sweep.csv", "best.ini", truth_file};
-    check_outputs_within(options.folder, names, realtime.inputs);
-    folder = std::make_unique<OutputFolder>(options.folder, "sweep", names, options.shard.has_value());
-  }
-  Workspace workspace(scene, realtime.setup, messenger);
-  const RealtimeJob job(workspace, realtime, method);
-  const Experiment& experiment = job.experiment();
-  StoredTruth stored(
-      workspace, folder.get(), truth_file, experiment.light,
-      options.target_error.value_or(experiment.light == LightKind::kDirect ? 0.01 : kDefaultIndirectError), false);
-  stored.wait_until_stored();
-  const Image& truth = stored.render().image;
+class SweepJob {
+ public:
+  SweepJob(const lightproof::Scene& scene, const SweepOptions& options, const Messenger& messenger);
+  Findings run();
 
+ private:
+  StoredPoints points_of(Shot& shot) const;
+  // Returns nothing for a point that cannot be run.
+  std::optional<Outcome> measure(const std::vector<double>& values);
+  Report report_on(std::span<const SweepPoint> points);
+
+  const SweepOptions* options_;
+  const Messenger* messenger_;
+  RealtimePlan realtime_;
+  SweepPlan plan_;
+  Shard shard_;
+  std::vector<Shot> shots_;
+  std::unique_ptr<OutputFolder> folder_;
+  std::vector<StoredPoints> stored_;  // Each shot has its own.
+  int point_count_ = 0;
+  std::map<std::vector<double>, std::vector<Outcome>> in_shots_;
+  Report refused_ = Report::array();
+};
+
+constexpr const char* kTruthFile = "sweep-work/truth.exr";
+
+SweepJob::SweepJob(const lightproof::Scene& scene, const SweepOptions& options, const Messenger& messenger)
+    : options_(&options),
+      messenger_(&messenger),
+      realtime_(scene, options.realtime, options.runs, messenger),
+      plan_(make_plan(options, realtime_.method())),
+      shard_(checked_shard(options.shard.value_or(Share()))),
+      shots_(choose_shots(scene, realtime_, options.shots, messenger)) {
+  if (options.folder.empty()) return;
+  std::vector<Path> names{"sweep.html", "sweep.json", "sweep.csv", "best.ini"};
+  for (const Shot& shot : shots_) names.push_back(shot.folder / kTruthFile);
+  check_outputs_within(options.folder, names, realtime_.inputs);
+  folder_ = std::make_unique<OutputFolder>(options.folder, "sweep", names, options.shard.has_value());
+}
+
+StoredPoints SweepJob::points_of(Shot& shot) const {
+  const ChosenMethod& method = realtime_.method();
+  const RealtimeJob job = shot.job(method);
+  const Schedule& schedule = job.experiment().schedule;
+  const Workspace& workspace = shot.workspace();
   // Nothing tells when a program's own method has changed, so its points are never reused.
-  const bool keeps_points = folder && method.info->is_built_in;
-  const Schedule& schedule = experiment.schedule;
-  StoredPoints measured(keeps_points ? options.folder / "sweep-work" : Path(),
-                        fmt::format("{} {} {} {} {} {} {} {} {} {}", stored.recipe(), workspace.scene().source_hash,
-                                    hash_files(workspace.scene().files), workspace.device().name(), method.info->name,
-                                    schedule.frames, schedule.runs, schedule.end_time_s, schedule.frames_per_second,
-                                    fmt::join(method.changes_from_defaults(), " ")),
-                        messenger);
-  Report refused = Report::array();
-  const std::vector<SweepPoint> points = measure_points(plan, shard, experiment, truth, measured, workspace, refused);
-  if (options.shard) return {};
+  return {folder_ && method.info->is_built_in ? options_->folder / shot.folder / "sweep-work" : Path(),
+          fmt::format("{} {} {} {} {} {} {} {} {} {} {}", shot.stored_truth().recipe(), workspace.scene().source_hash,
+                      hash_files(workspace.scene().files), workspace.device().name(), method.info->name,
+                      schedule.frames, schedule.runs, schedule.end_time_s, schedule.frames_per_second,
+                      job.experiment().overview_stride, fmt::join(method.changes_from_defaults(), " ")),
+          *messenger_};
+}
 
-  Report report = make_sweep_report(plan, points, method.changes_from_defaults());
-  report.update({{"size", {truth.size().x, truth.size().y}}, {"refused", refused}, {"runs", schedule.runs}});
-  job.describe("sweep", report);
+std::optional<Outcome> SweepJob::measure(const std::vector<double>& values) {
+  const int index = point_count_++;
+  if (!shard_.has(index)) return Outcome{};
+  Change change;
+  for (size_t axis = 0; axis < values.size(); ++axis)
+    change.assignments.push_back(fmt::format("{}={}", plan_.axes[axis].setting, values[axis]));
+  const std::string settings = fmt::to_string(fmt::join(change.assignments, " "));
+  std::vector<Outcome>& outcomes = in_shots_[values];
+  const auto shot_count = static_cast<double>(shots_.size());
+  const Progress progress = [&, report = messenger_->progress()](std::string_view, double part) {
+    report("Sweeping", (index + (static_cast<double>(outcomes.size()) + part) / shot_count) / plan_.point_count());
+  };
+  try {
+    for (Shot& shot : shots_) {
+      outcomes.push_back(stored_[outcomes.size()].outcome(settings, [&] {
+        Outcome outcome =
+            run_trial(shot.job(realtime_.method()).experiment(), shot.truths(), change, options_->runs, progress);
+        outcome.picture = {};
+        return outcome;
+      }));
+      shot.make_way();
+    }
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception& failure) {
+    // A point may exceed a method's limit or the device's memory, and is then left out. The first point must run,
+    // since it has the user's own settings and the others are compared with it.
+    if (index == 0) throw;
+    refused_.push_back({{"settings", settings}, {"reason", failure.what()}});
+    messenger_->warn(left_out(refused_.back()));
+    return {};
+  }
+  return worst_of(outcomes);
+}
+
+Report SweepJob::report_on(std::span<const SweepPoint> points) {
+  Report report = make_sweep_report(plan_, points, realtime_.method().changes_from_defaults());
+  const Int2 size = shots_.front().truths().own->image.size();
+  report.update({{"size", {size.x, size.y}}, {"refused", refused_}, {"runs", options_->runs}});
+  shots_.front().job(realtime_.method()).describe("sweep", report);
+  for (const Report& point : refused_) report["warnings"].push_back(left_out(point));
+  if (shots_.front().is_sampled()) report["sample"]["share"] = to_report(options_->shots.sample);
+  if (shots_.front().folder.empty()) return report;
+  report["subject"] = fmt::format("{} in {} shots, with {}", shots_.front().workspace().scene().name, shots_.size(),
+                                  realtime_.method().label);
+  for (size_t i = 0; i < shots_.size(); ++i) {
+    const auto at = [&](size_t point) { return to_report(in_shots_.at(points[point].values)[i]); };
+    Report shot{{"name", shots_[i].name}, {"folder", shots_[i].folder.generic_string()}};
+    shot.update(at(0));
+    shot["best"] = report["best"].is_null() ? Report() : at(report["best"]);
+    report["shots"].push_back(shot);
+  }
+  return report;
+}
+
+Findings SweepJob::run() {
+  const bool is_direct = realtime_.method().info->answers_for == LightKind::kDirect;
+  const TruthRequest request{kTruthFile, options_->target_error.value_or(is_direct ? 0.01 : kDefaultIndirectError),
+                             false, options_->shots.sample};
+  const Workload workload{0, plan_.point_count() / shard_.count, static_cast<double>(options_->runs)};
+  if (!request.sampled_area) forecast(shots_, realtime_, workload, workload, request.target_error);
+  const std::vector<std::string> warnings = find_truths(shots_, folder_.get(), request);
+  for (Shot& shot : shots_) {
+    shot.stored_truth().wait_until_stored();
+    stored_.push_back(points_of(shot));
+    shot.make_way();
+  }
+  const std::vector<SweepPoint> points = run_sweep(plan_, std::bind_front(&SweepJob::measure, this));
+  if (const int reused = stored_.back().reused_count(); reused > 0)
+    messenger_->tell(fmt::format("Points reused: {} of {}", reused, point_count_));
+  if (options_->shard) return {};
+
+  Report report = report_on(points);
+  for (const std::string& warning : warnings) report["warnings"].push_back(warning);
   std::vector<std::string> lines;
   Findings findings =
       to_findings(report, boost::split(lines, boost::trim_right_copy(sweep_summary(report)), boost::is_any_of("\n")));
-  if (!folder) return findings;
-  folder->write_text("sweep.csv", sweep_csv(report));
-  folder->write_text("best.ini", sweep_ini(report));
-  folder->write_text("sweep.json", report_text(report));
-  folder->write_text("sweep.html", sweep_page(report));
-  findings.page = options.folder / "sweep.html";
+  if (!folder_) return findings;
+  folder_->write_text("sweep.csv", sweep_csv(report));
+  folder_->write_text("best.ini", sweep_ini(report));
+  folder_->write_text("sweep.json", report_text(report));
+  folder_->write_text("sweep.html", sweep_page(report));
+  findings.page = options_->folder / "sweep.html";
   return findings;
 }
 
@@ -178,7 +236,8 @@ namespace lightproof {
 std::vector<std::string> list_objectives() { return internal::names_of(internal::error_figures()); }
 
 Findings sweep(const Scene& scene, const SweepOptions& options, const Context& context) {
-  return internal::sweep_settings(scene, options, internal::Messenger(context));
+  const internal::Messenger messenger = internal::Messenger(context).without_repeats();
+  return internal::SweepJob(scene, options, messenger).run();
 }
 
 }  // namespace lightproof

@@ -46,6 +46,12 @@ void Workspace::set_time(double time_s) {
   if (opaque_pass_) opaque_pass_->follow_pose();
 }
 
+void Workspace::set_viewport(Viewport viewport) {
+  LP_ASSERT(viewport.camera == this->viewport().camera);
+  on_device_.set_viewport(std::move(viewport));
+  if (opaque_pass_) opaque_pass_->follow_pose();
+}
+
 void Workspace::explain_what_is_left_out(bool is_direct) {
   if (!is_direct) {
     if (scene_->fog.extinction_per_m > 0)
@@ -96,6 +102,11 @@ void Workspace::stamp(Image& image, const std::string& mode, double time_s) cons
   if (const Viewport& view = viewport(); view.is_crop()) {
     image.header["crop"] = fmt::format("{},{},{},{} of {}x{}", view.windows[0].x, view.windows[0].y, view.window_size.x,
                                        view.window_size.y, view.size.x, view.size.y);
+  }
+  if (const Viewport& view = viewport(); view.windows.size() > 1) {
+    std::string& text = image.header["windows"] =
+        fmt::format("{}x{} of {}x{} at", view.window_size.x, view.window_size.y, view.size.x, view.size.y);
+    for (const Int2 corner : view.windows) text += fmt::format(" {},{}", corner.x, corner.y);
   }
   if (ev100_) image.header["ev100"] = fmt::to_string(*ev100_);
 }

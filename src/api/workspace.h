@@ -39,6 +39,7 @@ class Workspace {
 
   // Poses the scene at another moment.
   void set_time(double time_s);
+  void set_viewport(Viewport viewport);
 
   // Warns of whatever in this scene is left out by direct lighting or, unless `is_direct`, by paths.
   void explain_what_is_left_out(bool is_direct);

@@ -26,6 +26,8 @@ std::string duration_text(double seconds) {
 void print_message(const Message& message) {
   if (message.kind == Message::Kind::kFileWritten) {
     fmt::print("{}\n", message.text);
+  } else if (!message.option.empty()) {
+    tell(fmt::format("{}: add --{} {}", message.text, message.option, message.value));
   } else {
     tell(message.kind == Message::Kind::kWarning ? "warning: " : "", message.text);
   }

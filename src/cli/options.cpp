@@ -58,10 +58,18 @@ Context DeviceArguments::context() const {
   return context;
 }
 
-void SceneArguments::define(const Command& command, uint64_t& seed, std::optional<double>& at_s) {
+void SceneArguments::define(const Command& command, uint64_t& seed, std::optional<double>& at_s, ShotOptions* shots) {
   command.required("SCENE", file, "A scene file (.json), or a model: .gltf, .glb, .fbx, .obj or .ply");
   command.pair("--size", size, "WxH", "Image size, in place of the scene's");
-  command.text("--camera", camera, "NAME", "One of the scene's cameras, which `info` lists. Default: the first");
+  if (shots == nullptr) {
+    command.text("--camera", camera, "NAME", "One of the scene's cameras, which `info` lists. Default: the first");
+  } else {
+    command.text("--camera", shots->cameras, "NAME|all",
+                 "Cameras that `info` lists; give it once for each. Default: the first");
+    command.number("--moments", shots->moments, "Take each camera at this many moments, spread over the animation");
+    command.number("--sample", shots->sample,
+                   "Estimate the full-size figures from about this share of the work, as in 0.05");
+  }
   command.number("--seed", seed, "The same seed gives the same image");
   command.number("--at", at_s,
                  "The moment of an animated scene to show, in seconds. Default: 0, or where --frames from 0 end");
@@ -76,8 +84,13 @@ std::optional<Rectangle> SceneArguments::crop() const {
   return crop_text.empty() ? std::nullopt : std::optional(parse_rectangle(crop_text, "--crop must be X,Y,W,H"));
 }
 
-Scene SceneArguments::load() const {
-  return Scene::load(file, {size ? std::optional(Size{size->front(), size->back()}) : std::nullopt, camera}, context());
+Scene SceneArguments::load(const ShotOptions& shots) const {
+  // A model's camera may decide the size, so one that is named is chosen as the scene loads.
+  const bool is_named = !shots.cameras.empty() && shots.cameras.front() != "all";
+  return Scene::load(file,
+                     {size ? std::optional(Size{size->front(), size->back()}) : std::nullopt,
+                      is_named ? shots.cameras.front() : camera},
+                     context());
 }
 
 void MethodArguments::define(const Command& command, RealtimeOptions& options, int* runs) {

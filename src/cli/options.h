@@ -19,9 +19,10 @@ struct DeviceArguments {
 };
 
 struct SceneArguments : DeviceArguments {
-  void define(const Command& command, uint64_t& seed, std::optional<double>& at_s);
+  // A command that has `shots` takes several cameras.
+  void define(const Command& command, uint64_t& seed, std::optional<double>& at_s, ShotOptions* shots = nullptr);
   void define_crop(const Command& command);
-  Scene load() const;
+  Scene load(const ShotOptions& shots = {}) const;
   std::optional<Rectangle> crop() const;
 
   Path file;

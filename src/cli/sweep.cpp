@@ -18,7 +18,7 @@ ExitStatus run(SweepArguments arguments) {
   arguments.method.take_one(arguments.options.realtime);
   if (arguments.shard) arguments.options.shard = {arguments.shard->front(), arguments.shard->back()};
   arguments.options.realtime.crop = arguments.scene.crop();
-  const Scene scene = arguments.scene.load();
+  const Scene scene = arguments.scene.load(arguments.options.shots);
   const StopSignals signals;
   const Findings findings = sweep(scene, arguments.options, arguments.scene.context());
   if (arguments.shard) {
@@ -35,7 +35,7 @@ ExitStatus run(SweepArguments arguments) {
 Action define_sweep(const Command& command) {
   const auto arguments = std::make_shared<SweepArguments>();
   SweepOptions& options = arguments->options;
-  arguments->scene.define(command, options.realtime.seed, options.realtime.at_s);
+  arguments->scene.define(command, options.realtime.seed, options.realtime.at_s, &options.shots);
   arguments->scene.define_crop(command);
   command.required("-o,--output", options.folder, "A folder for sweep.html, sweep.csv, sweep.json and best.ini");
   command.text("--vary", options.vary, "NAME=A,B,C",

@@ -168,6 +168,8 @@ struct MethodInfo {
   // These settings trade the most error against cost. Each has the form NAME=A,B,C.
   std::vector<std::string> usual_axes;
   bool is_built_in = true;
+  bool models_an_engine =
+      false;  // If this is true, a study says how its findings rest on the settings that are guesses.
 };
 
 template <class Method>

@@ -51,6 +51,13 @@ std::vector<std::string> opening_caveats(const Report& report) {
         fmt::format("Your settings switch MegaLights off ({}), and these figures are for it switched on.",
                     report["megalights_off"].get<std::string>()));
   }
+  const auto side = [&](const char* size, int axis) { return report[size][axis].get<int>(); };
+  if (report.contains("scene_size") &&
+      side("shown_size", 0) * side("shown_size", 1) < side("scene_size", 0) * side("scene_size", 1)) {
+    sentences.push_back(fmt::format("These figures are for {}x{}, and do not hold at the scene's own {}x{}.",
+                                    side("shown_size", 0), side("shown_size", 1), side("scene_size", 0),
+                                    side("scene_size", 1)));
+  }
   if (report.value("display_values", false))
     sentences.emplace_back("These figures are of display values, which are tone-mapped and clipped, and not of light.");
   if (report.contains("clipped")) {
@@ -65,6 +72,12 @@ std::vector<std::string> opening_caveats(const Report& report) {
 std::vector<std::string> later_caveats(const Report& report) {
   std::vector<std::string> sentences;
   if (report.contains("suspect_scale")) sentences.push_back(scale_sentence(report["suspect_scale"], report["scale"]));
+  if (report.contains("visible_share_interval")) {
+    sentences.push_back(fmt::format(
+        "These are estimates from {} windows of the frame, which put the visible error between {} and {} of it.",
+        report["sample"]["windows"].size(), percent(report["visible_share_interval"]["low"]),
+        percent(report["visible_share_interval"]["high"])));
+  }
   if (has_doubt(report, "sharp_caustics"))
     sentences.emplace_back("The reference may be too dark itself, since its scene has caustics that it can miss.");
   if (has_doubt(report, "stopped_early") || has_doubt(report, "missed_target"))

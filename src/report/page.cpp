@@ -1,9 +1,11 @@
 #include "report/page.h"
 
+#include <OpenImageIO/strutil.h>
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "io/images/image_file.h"
 #include "report/color_map.h"
 #include "report/packed_planes.h"
 
@@ -24,6 +26,8 @@ std::string_view report_js();
 std::string_view sweep_js();
 std::string_view methods_html();
 std::string_view methods_js();
+std::string_view shots_html();
+std::string_view shots_js();
 }  // namespace embedded
 
 namespace {
@@ -144,6 +148,24 @@ std::string side_by_side_page(const Report& report, const Report& pictures) {
   using namespace embedded;
   return assemble("methods", methods_html(), {elements_js(), charts_js(), methods_js()},
                   {{"report", report}, {"pictures", pictures}});
+}
+
+std::string jpeg_uri(const Image& display) {
+  return "data:image/jpeg;base64," + OIIO::Strutil::base64_encode(encode_display_image(display, "jpg"));
+}
+
+Report shot_pictures(const Study& study, const Image& truth, double ev100) {
+  const auto shown = [&](const Image& image) {
+    return image.pixel_count() == 0 ? Report() : Report(jpeg_uri(to_display(image.size(), image.beauty(), ev100)));
+  };
+  return {{"truth", shown(shrunk_for_a_page(truth))},
+          {"before", shown(study.before_advice.picture)},
+          {"after", study.fixes ? shown(study.fixes->after.picture) : Report()}};
+}
+
+std::string shots_page(const Report& report, const Report& pictures) {
+  using namespace embedded;
+  return assemble("shots", shots_html(), {elements_js(), shots_js()}, {{"report", report}, {"pictures", pictures}});
 }
 
 std::string sweep_page(const Report& report) {

@@ -120,6 +120,11 @@ Report make_report(const Comparison& comparison, Int2 size) {
   report["channels"] = slices_report(comparison.channels, false);
   report["lobes"] = slices_report(comparison.lobes, true);
   report["regions"] = slices_report(comparison.regions, true);
+  for (const auto& [name, interval] : comparison.sampling_intervals) {
+    Report& place =
+        name != "flip" ? report : report[comparison.single_run_metrics.empty() ? "metrics" : "single_run_metrics"];
+    place[name + "_interval"] = to_report(interval);
+  }
   return report;
 }
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/comparison.h"
-#include "analysis/experiment.h"
+#include "analysis/outcome.h"
 #include "analysis/timeline.h"
 
 namespace lightproof::internal {

@@ -1,21 +1,16 @@
 #include "report/side_by_side.h"
 
-#include <OpenImageIO/strutil.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "io/images/image_file.h"
 #include "report/caveats.h"
 #include "report/color_map.h"
+#include "report/page.h"
 #include "report/wording.h"
 
 namespace lightproof::internal {
 namespace {
-
-std::string jpeg_uri(const Image& display) {
-  return "data:image/jpeg;base64," + OIIO::Strutil::base64_encode(encode_display_image(display, "jpg"));
-}
 
 // Names the method with the least of a figure, and any that come too near it to be told apart.
 std::string least_by(const Report& methods, const char* figure, double margin, const char* praise) {
@@ -52,12 +47,12 @@ void SideBySide::add(const std::string& label, const std::string& folder, const 
     }
   }
 
-  const Image& image = study.simulation.image;
-  ColorScale scale = ColorScale::sequential(study.comparison.maps.channel(map_channel::kFlip));
+  const Image& image = study.pictured().simulation.image;
+  ColorScale scale = ColorScale::sequential(study.pictured().comparison.maps.channel(map_channel::kFlip));
   scale.high = 1;
   pictures_.push_back(
       {{"image", jpeg_uri(to_display(image.size(), image.single_run(), ev100_))},
-       {"flip", jpeg_uri(scale.paint(image.size(), study.comparison.maps.channel(map_channel::kFlip)))}});
+       {"flip", jpeg_uri(scale.paint(image.size(), study.pictured().comparison.maps.channel(map_channel::kFlip)))}});
 }
 
 Report SideBySide::report(const std::string& scene_name) const {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "report/csv.h"
+#include "report/model_range_report.h"
 
 namespace lightproof::internal {
 namespace {
@@ -51,25 +52,33 @@ Report advice_report(const Advice& advice, const Study& study, const Scene& scen
   Report lights = Report::array();
   double noise_share = 0;
   double wasted_share = 0;
-  for (const int i : proposal.lights) {
-    if (lights.size() < kListedLights) lights.push_back(light_report(study, scene, i));
-    noise_share += study.lights[i].noise_share;
-    wasted_share += study.lights[i].wasted_share;
+  std::set<int> edited;
+  for (const LightEdit& edit : proposal.change.edits) {
+    if (!edited.insert(edit.light).second) continue;
+    if (lights.size() < kListedLights) lights.push_back(light_report(study, scene, edit.light));
+    noise_share += study.lights[edit.light].noise_share;
+    wasted_share += study.lights[edit.light].wasted_share;
   }
+  std::vector<std::string> spared;
+  for (const int light : proposal.spared_lights) spared.push_back(scene.lights[light].name);
   std::vector<std::string> new_warnings = advice.after.warnings;
   for (const std::string& old : study.before_advice.warnings) std::erase(new_warnings, old);
   return {{"problem", proposal.problem},
-          {"title", proposal.title},
-          {"helps", advice.gain > 0},
+          {"title", proposal.wording()},
+          {"helps", advice.helps()},
+          {"accepted", advice.is_accepted},
+          {"darkens", advice.darkens},
+          {"gain", advice.gain},
           {"better", advice.better},
           {"worse", advice.worse},
-          {"set", proposal.assignments},
-          {"runs", kAdviceRuns},
+          {"set", proposal.change.assignments},
+          {"runs", advice.runs},
           {"before", to_report(study.before_advice)},
           {"after", to_report(advice.after)},
-          {"truth_change", to_report(advice.truth_change)},
+          {"truth_change", to_report(advice.after.truth_change)},
           {"warnings", new_warnings},
-          {"light_count", proposal.lights.size()},
+          {"light_count", edited.size()},
+          {"spared_lights", spared},
           {"noise_share", noise_share},
           {"wasted_share", wasted_share},
           {"lights", lights}};
@@ -98,6 +107,8 @@ void add_study(const Study& study, const Scene& scene, Report& report) {
   for (const size_t i : worst_lights(study.lights)) report["lights"].push_back(light_report(study, scene, i));
   report["advice"] = Report::array();
   for (const Advice& advice : study.advice) report["advice"].push_back(advice_report(advice, study, scene));
+  report["fixes"] = study.fixes ? advice_report(*study.fixes, study, scene) : Report();
+  add_model_range(study, report);
   report["over_time"] = to_report(study.over_time);
   for (const StageTime& time : study.simulation.stage_times) report["stage_ms"][time.stage] = time.milliseconds;
   report["rays"] = study.simulation.costs.all_rays();

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lightproof/process.h"
+#include "report/caveats.h"
 #include "report/csv.h"
 #include "report/wording.h"
 
@@ -86,9 +87,7 @@ std::string sweep_csv(const Report& report) {
 std::string sweep_ini(const Report& report) {
   std::string text = "[ConsoleVariables]\n";
   if (report["best"].is_null()) text += "; No settings that were tried are within the budget.\n";
-  for (const std::string line : report["best_settings"]) {
-    text += line + (line.starts_with("lightproof.") ? " ; Lightproof's own: Unreal has no such variable\n" : "\n");
-  }
+  for (const std::string line : report["best_settings"]) text += console_line(line);
   return text;
 }
 
@@ -98,6 +97,12 @@ std::string sweep_summary(const Report& report) {
       report["searched"]
           ? fmt::format("Searched {} of {:g} combinations.\n", points.size(), report["grid_size"].get<double>())
           : fmt::format("Tried all {:g} combinations.\n", report["grid_size"].get<double>());
+  if (report.contains("shots"))
+    text += fmt::format("Each figure is that of the worst of {} shots.\n", report["shots"].size());
+  if (report.contains("sample"))
+    text +=
+        fmt::format("The figures are estimates from {} windows of the frame.\n", report["sample"]["windows"].size());
+  for (const std::string& caveat : opening_caveats(report)) text += caveat + '\n';
   if (const size_t refused = report["refused"].size(); refused > 0)
     text += fmt::format("{} could not be run, and {} left out.\n", refused, refused == 1 ? "is" : "are");
   text += fmt::format("Your settings: {}.\n", figures_of(points[0], report["objective"]));

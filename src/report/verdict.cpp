@@ -181,19 +181,33 @@ std::string effect_of(const Report& advice, const Report& moved) {
   return fmt::to_string(fmt::join(changes, ", "));
 }
 
-std::vector<std::string> advice_sentences(const Report& report, size_t most) {
-  std::vector<std::string> sentences;
-  for (const Report& advice : report.value("advice", Report::array())) {
-    if (!advice["helps"] || sentences.size() == most) continue;
-    const double change = advice["truth_change"].is_null() ? 0 : advice["truth_change"].get<double>();
-    const std::string look = abs(change) < 0.01 ? ""
-                                                : fmt::format(", and makes the true image {} {}", percent(change),
-                                                              change < 0 ? "darker" : "brighter");
-    const std::string price = effect_of(advice, advice["worse"]);
-    sentences.push_back(fmt::format("{}: that takes {}{}{}{}.", advice["title"].get<std::string>(),
-                                    effect_of(advice, advice["better"]), price.empty() ? "" : "; but ", price, look));
+std::string what_it_does(const Report& advice) {
+  const double change = advice["truth_change"].is_null() ? 0 : advice["truth_change"].get<double>();
+  const std::string look = abs(change) < 0.01 ? ""
+                                              : fmt::format(", and makes the true image {} {}", percent(change),
+                                                            change < 0 ? "darker" : "brighter");
+  const std::string price = effect_of(advice, advice["worse"]);
+  const std::string where =
+      advice.contains("shot") ? fmt::format("in \"{}\", ", advice["shot"].get<std::string>()) : "";
+  return fmt::format("{}that takes {}{}{}{}.", where, effect_of(advice, advice["better"]),
+                     price.empty() ? "" : "; but ", price, look);
+}
+
+// The sampling interval is for our model. This sentence says how far the engine may be from it.
+std::string model_sentence(const Report& range) {
+  if (range.is_null() || range["high"].get<double>() - range["low"].get<double>() < 0.005) return "";
+  std::array<std::vector<std::string>, 2> by_whether_it_holds;
+  for (const Report& finding : range["findings"]) {
+    std::vector<std::string>& texts = by_whether_it_holds[finding["holds"] ? 1 : 0];
+    if (texts.size() < 2) texts.push_back(finding["text"]);
   }
-  return sentences;
+  const auto& [doubtful, sure] = by_whether_it_holds;
+  std::string text = fmt::format(
+      "The figures rest on guesses about the engine, over which the total runs from {} to {}; {} matters most.",
+      signed_percent(range["low"]), signed_percent(range["high"]), range["guesses"][0]["setting"].get<std::string>());
+  if (!sure.empty()) text += fmt::format(" Whatever the guesses, {}.", fmt::join(sure, ", and "));
+  if (!doubtful.empty()) text += fmt::format(" It depends on them whether {}.", fmt::join(doubtful, ", and whether "));
+  return text;
 }
 
 std::string time_sentence(const Report& over_time) {
@@ -219,6 +233,7 @@ std::vector<std::vector<std::string>> findings_by_topic(const Report& report, si
   std::vector<std::vector<std::string>> topics{
       {headline(report)},
       later_caveats(report),
+      {model_sentence(report.value("model_range", Report()))},
       {pixel_sentence(report), is_study ? blur_sentence(report) : ""},
       {is_study ? ledger_sentence(report) : "", few_pixels_sentence(report["few_pixels"])},
       {is_study ? lights_sentence(report) : "",
@@ -230,6 +245,27 @@ std::vector<std::vector<std::string>> findings_by_topic(const Report& report, si
 }
 
 }  // namespace
+
+std::vector<std::string> advice_sentences(const Report& report, size_t most) {
+  std::vector<std::string> sentences;
+  std::string rejection;
+  size_t helpful = 0;
+  for (const Report& advice : report.value("advice", Report::array())) {
+    const std::string title = advice["title"];
+    if (advice["helps"] && ++helpful <= most) sentences.push_back(title + ": " + what_it_does(advice));
+    if (advice["gain"] > 0 && !advice["darkens"].empty() && rejection.empty()) {
+      rejection = fmt::format("\"{}\" is rejected, since it would take real light from \"{}\".", title,
+                              fmt::join(advice["darkens"].get<std::vector<std::string>>(), "\", \""));
+    }
+  }
+  if (!rejection.empty()) sentences.push_back(rejection);
+  const Report fixes = report.value("fixes", Report());
+  if (fixes.is_null()) return sentences;
+  if (!fixes["accepted"]) sentences.emplace_back("On fresh seeds the advice did not hold, so the fixes leave it out.");
+  if (fixes["helps"] && helpful > 1)
+    sentences.push_back("All the fixes together, on fresh seeds: " + what_it_does(fixes));
+  return sentences;
+}
 
 void add_verdict(Report& report) {
   std::vector<std::string> findings;

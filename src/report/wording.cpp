@@ -13,4 +13,9 @@ std::string points(double share) {
   return fmt::format("{:.{}f}", value, decimals);
 }
 
+std::string console_line(const std::string& assignment) {
+  return assignment +
+         (assignment.starts_with("lightproof.") ? " ; Lightproof's own: Unreal has no such variable\n" : "\n");
+}
+
 }  // namespace lightproof::internal

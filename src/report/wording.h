@@ -1,4 +1,4 @@
-// This file formats numbers for a report's sentences.
+// This file formats numbers and settings for a report.
 #pragma once
 
 #include <string>
@@ -11,5 +11,8 @@ inline std::string percent(double share) { return points(share) + '%'; }
 inline std::string signed_percent(double share) { return (share < 0 ? "-" : "+") + percent(share); }
 // Returns words such as "3.1% too dark".
 inline std::string too_much(double bias) { return percent(bias) + (bias < 0 ? " too dark" : " too bright"); }
+
+// Returns NAME=VALUE as a line of an .ini file.
+std::string console_line(const std::string& assignment);
 
 }  // namespace lightproof::internal

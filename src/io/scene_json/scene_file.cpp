@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "io/scene_json/light_edits.h"
 #include "io/scene_json/scene_cameras.h"
 #include "io/scene_json/scene_lights.h"
 #include "io/scene_json/scene_objects.h"
@@ -80,7 +81,7 @@ Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, 
     root["version"].fail(fmt::format("this program reads scene files up to version {}", kSceneFormatVersion));
   }
   root.allow_keys({"$schema", "version", "description", "size", "ev100", "camera", "cameras", "materials", "objects",
-                   "lights", "sky", "fog", "translucency"});
+                   "lights", "light_edits", "sky", "fog", "translucency"});
   root["description"].text("");
 
   Scene scene{.file = file, .text = shapes.empty() ? std::move(text) : ""};
@@ -111,6 +112,7 @@ Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, 
   }
   textures.load_requested();
   complete(scene, file, own_size, size);
+  apply_light_edits(root["light_edits"], scene);
   return scene;
 }
 

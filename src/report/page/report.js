@@ -11,6 +11,7 @@ function namePictures() {
       : ["Error", "The test image less the reference, relative to the reference: bias and noise together."],
     significant: ["Surely biased", `${percent(report.significant_share)} of the pixels. Of those marked, at most ${roundPercent(report.false_discovery_rate)} are expected to be there by chance.`],
     rel_noise: ["Noise", "The standard deviation of one run, relative to the reference."],
+    visible: ["Visible", "Where a viewer would see the error."],
     flip: ["FLIP", "How much the difference stands out to someone who flips between the reference and one run."],
   };
   for (const entry of report.ledger ?? []) {

@@ -17,7 +17,8 @@ MethodInfo describe() {
                      denoiser_settings(), shadow_map_settings(), volume_settings()},
           .usual_axes = {"NumSamplesPerPixel=1,2,4,16", "DownsampleMode=0,1,2",
                          "r.Forward.MaxCulledLightsPerCell=32,1024", "MaxShadingWeight=20,200",
-                         "MaxShadingWeightForHiddenLight=5,50", "MinSampleWeight=0.0001,0.001,0.01"}};
+                         "MaxShadingWeightForHiddenLight=5,50", "MinSampleWeight=0.0001,0.001,0.01"},
+          .models_an_engine = true};
 }
 
 const MethodRegistration kRegistration(describe);

@@ -1,0 +1,141 @@
+#include "analysis/sampled_study.h"
+
+#include <algorithm>
+
+#include "analysis/sample_estimator.h"
+
+namespace lightproof::internal {
+namespace {
+
+// Returns what a cause adds to each pixel's luminance.
+std::vector<float> change_from(const LedgerEntry& entry, const Signal& truth) {
+  return parallel_map(truth.value.size(),
+                      [&](size_t i) { return entry.map.empty() ? 0 : entry.map[i] * sqrt(truth.error_scale(i)); });
+}
+
+// The overview gives the lights, since most of them reach no window. Each light's part in a cause follows that cause's
+// correction, and is as doubtful as the overview was found to be, window by window.
+void correct_lights(const LedgerEntry& coarse, double correction, double mismatch, std::vector<LightBlame>& lights) {
+  double total = 0;
+  for (const double part : coarse.by_light) total += abs(part);
+  if (total == 0 || lights.empty()) return;
+  for (size_t i = 0; i < lights.size(); ++i) {
+    Estimate& lost = lights[i].energy_lost;
+    const double margin = std::hypot(lost.high - lost.value, 2 * mismatch * coarse.by_light[i]);
+    const double value = lost.value - correction * abs(coarse.by_light[i]) / total;
+    lost = {value, value - margin, value + margin};
+  }
+}
+
+void estimate_ledger(const SampleEstimator& whole, const Signal& truth, const Signal& coarse_truth, Study& study) {
+  const Study& overview = *study.overview;
+  LP_ASSERT(overview.ledger.entries.size() == study.ledger.entries.size());
+  const SampledPlane light{truth.value, coarse_truth.value};
+  std::vector<float> unfiltered = truth.value;
+  std::vector<float> coarse_unfiltered = coarse_truth.value;
+  study.lights = overview.lights;
+  double unexplained = study.comparison.errors.energy_bias.value;
+  for (size_t k = 0; k < study.ledger.entries.size(); ++k) {
+    LedgerEntry& entry = study.ledger.entries[k];
+    const LedgerEntry& coarse = overview.ledger.entries[k];
+    const std::vector<float> change = change_from(entry, truth);
+    const std::vector<float> coarse_change = change_from(coarse, coarse_truth);
+    if (!entry.cause.is_filter) {
+      std::ranges::transform(unfiltered, change, unfiltered.begin(), std::plus());
+      std::ranges::transform(coarse_unfiltered, coarse_change, coarse_unfiltered.begin(), std::plus());
+    }
+    if (entry.map.empty()) continue;
+    entry.share = whole.share({change, coarse_change}, light);
+    unexplained -= entry.share.value;
+    correct_lights(coarse, entry.share.value - coarse.share.value, whole.relative_mismatch({change, coarse_change}),
+                   study.lights);
+  }
+  Estimate& residual = study.ledger.entries.back().share;
+  residual = {residual.value + unexplained, residual.low + unexplained, residual.high + unexplained};
+  if (study.ledger.before_denoising)
+    study.ledger.before_denoising->energy_bias = whole.energy_bias({unfiltered, coarse_unfiltered}, light);
+}
+
+Estimate widened(const Estimate& own, double margin) {
+  return {own.value, max(own.value - std::hypot(own.value - own.low, margin), 0.0),
+          own.value + std::hypot(own.high - own.value, margin)};
+}
+
+// These figures are not totals, so their intervals come from a jackknife that leaves out one column of windows at a
+// time.
+void add_sampling_intervals(const Viewport& sample, const Signal& truth, const Signal& test, Comparison& comparison) {
+  const auto figures_of = [](const ErrorStatistics& errors) {
+    std::map<std::string, Estimate> figures;
+    const auto exactly = [](double value) { return Estimate{value, value, value}; };
+    figures["rel_error"] = exactly(errors.relative_error);
+    for (const auto& [name, rms] :
+         {std::pair{"rel_bias", errors.relative_bias}, {"rel_noise", errors.relative_noise}}) {
+      if (rms) figures[name] = rms->interval.value_or(exactly(rms->value));
+    }
+    if (!errors.typical) return figures;
+    const TypicalErrors& typical = *errors.typical;
+    figures.insert(
+        {{"typical_error", exactly(typical.error.median)}, {"typical_error_p95", exactly(typical.error.p95)}});
+    if (!typical.bias || !typical.noise) return figures;
+    figures.insert({{"typical_bias", bias_range(typical.bias->median, typical.standard_error.median)},
+                    {"typical_bias_p95", bias_range(typical.bias->p95, typical.standard_error.p95)},
+                    {"typical_noise", exactly(typical.noise->median)},
+                    {"typical_noise_p95", exactly(typical.noise->p95)}});
+    return figures;
+  };
+  std::map<std::string, std::vector<double>> replicates;
+  for (int column = 0; column < Viewport::kWindowsAcross; ++column) {
+    std::vector<uint32_t> others;
+    for (uint32_t i = 0; i < truth.value.size(); ++i) {
+      if (static_cast<int>(i % truth.size.x) / sample.window_size.x != column) others.push_back(i);
+    }
+    const Signal true_part = truth.part(others);
+    if (true_part.mean <= 0) continue;
+    ErrorStatistics errors = measure_errors(true_part, test.part(others));
+    errors.typical = measure_typical(truth, test, others);
+    for (const auto& [name, figure] : figures_of(errors)) replicates[name].push_back(figure.value);
+  }
+  for (const auto& [name, figure] : figures_of(comparison.errors)) {
+    std::vector<double>& values = replicates[name];
+    // A figure that rests on one column has no value without it, and is as doubtful as can be.
+    values.resize(Viewport::kWindowsAcross);
+    const double margin = uncertainty_of_mean(values).scaled(Viewport::kWindowsAcross - 1).around(0).high;
+    comparison.sampling_intervals[name] = widened(figure, margin);
+  }
+}
+
+}  // namespace
+
+void estimate_whole_frame(const Viewport& sample, int overview_stride, Truths truths, Study& study) {
+  const SampleEstimator whole(sample, overview_stride);
+  const Study& overview = *study.overview;
+  Comparison& comparison = study.comparison;
+  const auto energy_bias = [&](const Component& component) {
+    return whole.energy_bias({component.values(study.simulation.image), component.values(overview.simulation.image)},
+                             {component.values(truths.own->image), component.values(truths.overview->image)});
+  };
+  comparison.errors.energy_bias = energy_bias(luminance_component());
+  for (std::vector<Slice>* slices : {&comparison.channels, &comparison.lobes}) {
+    for (Slice& slice : *slices) {
+      if (slice.errors)
+        slice.errors->energy_bias = energy_bias(*std::ranges::find(components(), slice.name, &Component::name));
+    }
+  }
+  const Signal truth(truths.own->image);
+  estimate_ledger(whole, truth, Signal(truths.overview->image), study);
+  add_sampling_intervals(sample, truth, Signal(study.simulation.image), comparison);
+
+  const auto perceived = [&](const char* map) {
+    return whole.perceived_mean({comparison.maps.channel(map), overview.comparison.maps.channel(map)});
+  };
+  comparison.visible_share = (comparison.sampling_intervals["visible_share"] = perceived(map_channel::kVisible)).value;
+  std::vector<Metric>& of_one_run =
+      comparison.single_run_metrics.empty() ? comparison.metrics : comparison.single_run_metrics;
+  std::ranges::find(of_one_run, "flip", &Metric::name)->value =
+      (comparison.sampling_intervals["flip"] = perceived(map_channel::kFlip)).value;
+  comparison.few_pixels = overview.comparison.few_pixels;
+  comparison.few_pixels_are_blown_out = overview.comparison.few_pixels_are_blown_out;
+  comparison.emitted_share = overview.comparison.emitted_share;
+}
+
+}  // namespace lightproof::internal
