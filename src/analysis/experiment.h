@@ -25,7 +25,11 @@ struct Experiment {
 
   // Returns the experiment that gives a sample's overview. It needs only a likeness, and so takes fewer frames.
   Experiment for_overview() const;
+  // Returns the experiment with these assignments made after all others.
+  Experiment with(std::vector<std::string> assignments) const;
 
+  // Renders the light that the method answers for, at the scene's present pose.
+  Render render_truth(RenderSettings settings) const;
   // Renders a quick reference at the scene's present pose. The statistics allow for a reference's own error, so this
   // serves for all but the final figures. With a `typical_luminance`, it has the lights' totals.
   Render rough_truth(uint64_t seed, double least_error = 0, std::optional<double> typical_luminance = {}) const;

@@ -48,12 +48,7 @@ std::vector<double> shares_of(const Steps& steps, double true_luminance, size_t 
   return shares;
 }
 
-Steps steps_with(Experiment experiment, const std::vector<std::string>& assignments, double typical_luminance) {
-  experiment.make_method = [make = experiment.make_method, &assignments](std::span<const std::string> more) {
-    std::vector<std::string> all = assignments;
-    all.insert(all.end(), more.begin(), more.end());
-    return make(all);
-  };
+Steps steps_of(const Experiment& experiment, double typical_luminance) {
   const std::unique_ptr<RealtimeMethod> method = experiment.make_method({});
   Ablation ablation(experiment, *method, nullptr, typical_luminance);
   Steps steps;
@@ -101,7 +96,7 @@ ModelRange measure_model_range(const Experiment& experiment, std::span<const Set
   const double frames = (2.0 * static_cast<double>(range.guesses.size()) + 9) * brief.schedule.frames;
   const Viewport& own = experiment.scene->viewport();
   const ViewportScope coarse(experiment, own.coarser(affordable_stride(own, frames, study_work / 5)));
-  const Steps usual = steps_with(brief, {}, typical_luminance);
+  const Steps usual = steps_of(brief, typical_luminance);
   const double usual_luminance = usual.back().second;
   const double true_luminance = 1 + bias > 0.01 ? usual_luminance / (1 + bias) : typical_luminance;
   if (true_luminance <= 0) return range;
@@ -131,7 +126,7 @@ ModelRange measure_model_range(const Experiment& experiment, std::span<const Set
   for (const std::vector<std::string>& corner : {darkest, brightest}) {
     if (corner.empty()) continue;
     const std::vector<double> moved =
-        shares_of(steps_with(brief, corner, typical_luminance), true_luminance, shares.size());
+        shares_of(steps_of(brief.with(corner), typical_luminance), true_luminance, shares.size());
     std::vector<double> there = shares;
     for (size_t k = 0; k < there.size(); ++k) range.shares[k].include(there[k] += moved[k] - unmoved[k]);
     range.energy_bias.include(std::accumulate(there.begin(), there.end(), 0.0));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/sample_design.h"
 #include "core/parallel.h"
 
 namespace lightproof::internal {
@@ -27,66 +26,73 @@ Uncertainty uncertainty_from_windows(std::span<const double> residuals) {
 
 }  // namespace
 
-SampleEstimator::SampleEstimator(Viewport sample, int overview_stride)
-    : sample_(std::move(sample)), coarse_(sample_.coarser(overview_stride)) {
-  LP_ASSERT(sample_.windows.size() > 1);
-}
-
-SampleEstimator::Means SampleEstimator::means_of(SampledPlane plane, int margin) const {
-  LP_ASSERT(plane.windows.size() == sample_.image_pixel_count() &&
-            plane.overview.size() == coarse_.image_pixel_count());
-  const Viewport image{.size = sample_.image_size()};
+SampleEstimator::Means SampleEstimator::means_in(const Viewport& part, std::span<const float> image,
+                                                 std::span<const float> overview, int margin) const {
+  LP_ASSERT(image.size() == part.image_pixel_count() && overview.size() == sample_->overview.image_pixel_count());
   Means means;
-  for (int i = 0; i < std::ssize(sample_.windows); ++i) {
+  for (int i = 0; i < std::ssize(part.windows); ++i) {
     const Int2 place = Int2{i % Viewport::kWindowsAcross, i / Viewport::kWindowsAcross} * kWindowSide;
-    means.fine.push_back(mean_in_window(plane.windows, image, place, margin));
-    means.coarse.push_back(mean_in_window(plane.overview, coarse_, sample_.windows[i], margin));
+    means.fine.push_back(mean_in_window(image, {.size = part.image_size()}, place, margin));
+    means.coarse.push_back(mean_in_window(overview, sample_->overview, part.windows[i], margin));
   }
-  means.whole = mean_of(plane.overview) + mean_of(means.fine) - mean_of(means.coarse);
   return means;
 }
 
-Estimate SampleEstimator::share(SampledPlane part, SampledPlane light) const {
-  const Means parts = means_of(part);
-  const Means lights = means_of(light);
-  // A highlight that the overview overrates could take the estimate of all the light to nothing.
-  const double whole_light = max(lights.whole, 0.25 * mean_of(light.overview));
-  if (whole_light <= 0) return {};
-  const double ratio = parts.whole / whole_light;
-  std::vector<double> residuals;
-  double light_squared = 0;
-  for (size_t i = 0; i < parts.fine.size(); ++i) {
-    residuals.push_back(parts.fine[i] - parts.coarse[i] - ratio * (lights.fine[i] - lights.coarse[i]));
-    light_squared += square(lights.coarse[i]) / static_cast<double>(parts.fine.size());
-  }
-  // Residuals grow with the light, so the windows understate them if they missed the frame's brightest parts.
-  const std::vector<Int2> corners = all_windows(sample_.size);
-  double all_light_squared = 0;
-  for (const Int2 corner : corners)
-    all_light_squared += square(mean_in_window(light.overview, coarse_, corner)) / static_cast<double>(corners.size());
-  const double for_missed_light = light_squared > 0 ? sqrt(max(all_light_squared / light_squared, 1.0)) : 1;
-  const Uncertainty rounding{square(0x1p-22)};
-  return (uncertainty_from_windows(residuals).scaled(for_missed_light / whole_light) + rounding).around(ratio);
+std::vector<double> SampleEstimator::corrections(const SampledPlane& plane) const {
+  const Means means = means_in(sample_->windows, plane.windows, plane.overview);
+  std::vector<double> differences(means.fine.size());
+  for (size_t i = 0; i < differences.size(); ++i)
+    differences[i] = sample_->risks[sample_->drawn[i]] < 0 ? 0 : means.fine[i] - means.coarse[i];
+  return differences;
 }
 
-Estimate SampleEstimator::energy_bias(SampledPlane test, SampledPlane truth) const {
-  const auto less = [](std::span<const float> a, std::span<const float> b) {
-    return parallel_map(a.size(), [&](size_t i) { return a[i] - b[i]; });
-  };
-  return share({less(test.windows, truth.windows), less(test.overview, truth.overview)}, truth);
+double SampleEstimator::whole_mean(const SampledPlane& plane) const {
+  const Means highlights = means_in(sample_->highlights, plane.highlights, plane.overview);
+  return mean_of(plane.overview) + mean_of(corrections(plane)) +
+         highlights_share() * (mean_of(highlights.fine) - mean_of(highlights.coarse));
 }
 
-Estimate SampleEstimator::perceived_mean(SampledPlane map) const {
+Estimate SampleEstimator::share(const SampledPlane& part, const SampledPlane& light,
+                                const Estimate& in_highlights) const {
+  const double whole_light = whole_mean(light);
+  if (whole_light <= 0) return {0, -1, 1};
+  const double ratio = whole_mean(part) / whole_light;
+  std::vector<double> residuals = corrections(part);
+  std::ranges::transform(residuals, corrections(light), residuals.begin(),
+                         [&](double own, double of_light) { return own - ratio * of_light; });
+
+  // The windows understate the spread if they have missed the riskier parts of the frame.
+  const auto squared_risk = [&](size_t place) { return square(max(sample_->risks[place], 0.0)); };
+  const double in_frame =
+      parallel_sum(sample_->risks.size(), squared_risk) / static_cast<double>(sample_->risks.size());
+  const double in_windows = parallel_sum(residuals.size(), [&](size_t i) { return squared_risk(sample_->drawn[i]); }) /
+                            static_cast<double>(residuals.size());
+  const double for_missed_risk = in_windows > 0 ? sqrt(max(in_frame / in_windows, 1.0)) : 1;
+  const Uncertainty of_highlights{
+      square((in_highlights.high - in_highlights.value) / 2 * mean_of(light.highlights) * highlights_share())};
+  const Uncertainty rounding{square(0x1p-22 * whole_light)};
+  return (uncertainty_from_windows(residuals).scaled(for_missed_risk) + of_highlights + rounding)
+      .scaled(1 / whole_light)
+      .around(ratio);
+}
+
+Estimate SampleEstimator::energy_bias(const SampledPlane& test, const SampledPlane& truth,
+                                      const Estimate& in_highlights) const {
+  const Estimate ratio = share(test, truth, in_highlights);
+  return {max(ratio.value - 1, -1.0), max(ratio.low - 1, -1.0), ratio.high - 1};
+}
+
+Estimate SampleEstimator::perceived_mean(const SampledPlane& map) const {
   constexpr int kMargin = 8;
-  const Means means = means_of(map, kMargin);
+  const Means means = means_in(sample_->windows, map.windows, map.overview, kMargin);
   std::vector<double> residuals(means.fine.size());
   std::ranges::transform(means.fine, means.coarse, residuals.begin(), std::minus());
-  const Estimate mean = uncertainty_from_windows(residuals).around(means.whole);
+  const Estimate mean = uncertainty_from_windows(residuals).around(mean_of(map.overview) + mean_of(residuals));
   return {clamp(mean.value, 0.0, 1.0), clamp(mean.low, 0.0, 1.0), clamp(mean.high, 0.0, 1.0)};
 }
 
-double SampleEstimator::relative_mismatch(SampledPlane part) const {
-  const Means means = means_of(part);
+double SampleEstimator::relative_mismatch(const SampledPlane& part) const {
+  const Means means = means_in(sample_->windows, part.windows, part.overview);
   double difference = 0;
   double size = 0;
   for (size_t i = 0; i < means.fine.size(); ++i) {

@@ -5,37 +5,44 @@
 // however poor the overview is. A poor one only widens the interval.
 #pragma once
 
-#include "analysis/estimate.h"
-#include "scene/viewport.h"
+#include "analysis/sample.h"
 
 namespace lightproof::internal {
 
-// One quantity is given at each pixel of the windows' image, and at each pixel of the overview.
+// One quantity is given at each pixel of the three parts of a sample.
 struct SampledPlane {
-  std::span<const float> windows, overview;
+  std::vector<float> windows, overview, highlights;
 };
 
 class SampleEstimator {
  public:
-  SampleEstimator(Viewport sample, int overview_stride);
+  // `sample` must outlive the estimator.
+  explicit SampleEstimator(const Sample& sample) : sample_(&sample) {}
 
-  // Returns the total of `part` as a share of the total of `light`.
-  Estimate share(SampledPlane part, SampledPlane light) const;
-  Estimate energy_bias(SampledPlane test, SampledPlane truth) const;
+  // Returns the total of `part` as a share of the total of `light`. `in_highlights` is that share within the
+  // highlights, whose interval tells their noise.
+  Estimate share(const SampledPlane& part, const SampledPlane& light, const Estimate& in_highlights) const;
+  Estimate energy_bias(const SampledPlane& test, const SampledPlane& truth, const Estimate& in_highlights) const;
   // Returns the mean of a FLIP map or the like. Pixels near a window's edge are left out, since such a map looks across
-  // the edge into another window.
-  Estimate perceived_mean(SampledPlane map) const;
+  // the edge into another window. The map needs no highlights.
+  Estimate perceived_mean(const SampledPlane& map) const;
   // Returns how far the overview's `part` is from the windows', relative to its own size, in a typical window.
-  double relative_mismatch(SampledPlane part) const;
+  double relative_mismatch(const SampledPlane& part) const;
 
  private:
   struct Means {
     std::vector<double> fine, coarse;  // Each window has an entry in both.
-    double whole = 0;                  // This is the estimate of the mean over the full-size frame.
   };
-  Means means_of(SampledPlane plane, int margin = 0) const;
+  Means means_in(const Viewport& part, std::span<const float> image, std::span<const float> overview,
+                 int margin = 0) const;
+  // Returns how wrong the overview is in each drawn window that is no highlight, and 0 in the others.
+  std::vector<double> corrections(const SampledPlane& plane) const;
+  double whole_mean(const SampledPlane& plane) const;
+  double highlights_share() const {
+    return static_cast<double>(sample_->highlights.windows.size()) / static_cast<double>(sample_->risks.size());
+  }
 
-  Viewport sample_, coarse_;
+  const Sample* sample_;
 };
 
 }  // namespace lightproof::internal

@@ -27,33 +27,35 @@ void correct_lights(const LedgerEntry& coarse, double correction, double mismatc
   }
 }
 
-void estimate_ledger(const SampleEstimator& whole, const Signal& truth, const Signal& coarse_truth, Study& study) {
+void estimate_ledger(Truths truths, const Study& highlights, Study& study) {
+  const SampleEstimator whole(*truths.sample);
   const Study& overview = *study.overview;
   LP_ASSERT(overview.ledger.entries.size() == study.ledger.entries.size());
-  const SampledPlane light{truth.value, coarse_truth.value};
-  std::vector<float> unfiltered = truth.value;
-  std::vector<float> coarse_unfiltered = coarse_truth.value;
+  const std::array signals{Signal(truths.own->image), Signal(truths.sample->overview_truth.image),
+                           Signal(truths.sample->highlights_truth.image)};
+  const SampledPlane light{signals[0].value, signals[1].value, signals[2].value};
+  SampledPlane unfiltered = light;
   study.lights = overview.lights;
   double unexplained = study.comparison.errors.energy_bias.value;
   for (size_t k = 0; k < study.ledger.entries.size(); ++k) {
     LedgerEntry& entry = study.ledger.entries[k];
     const LedgerEntry& coarse = overview.ledger.entries[k];
-    const std::vector<float> change = change_from(entry, truth);
-    const std::vector<float> coarse_change = change_from(coarse, coarse_truth);
-    if (!entry.cause.is_filter) {
-      std::ranges::transform(unfiltered, change, unfiltered.begin(), std::plus());
-      std::ranges::transform(coarse_unfiltered, coarse_change, coarse_unfiltered.begin(), std::plus());
+    const SampledPlane change{change_from(entry, signals[0]), change_from(coarse, signals[1]),
+                              change_from(highlights.ledger.entries[k], signals[2])};
+    for (const auto part : {&SampledPlane::windows, &SampledPlane::overview, &SampledPlane::highlights}) {
+      if (!entry.cause.is_filter)
+        std::ranges::transform(unfiltered.*part, change.*part, (unfiltered.*part).begin(), std::plus());
     }
     if (entry.map.empty()) continue;
-    entry.share = whole.share({change, coarse_change}, light);
+    entry.share = whole.share(change, light, highlights.ledger.entries[k].share);
     unexplained -= entry.share.value;
-    correct_lights(coarse, entry.share.value - coarse.share.value, whole.relative_mismatch({change, coarse_change}),
-                   study.lights);
+    correct_lights(coarse, entry.share.value - coarse.share.value, whole.relative_mismatch(change), study.lights);
   }
   Estimate& residual = study.ledger.entries.back().share;
   residual = {residual.value + unexplained, residual.low + unexplained, residual.high + unexplained};
   if (study.ledger.before_denoising)
-    study.ledger.before_denoising->energy_bias = whole.energy_bias({unfiltered, coarse_unfiltered}, light);
+    study.ledger.before_denoising->energy_bias = whole.energy_bias(
+        unfiltered, light, highlights.ledger.before_denoising.value_or(ErrorStatistics()).energy_bias);
 }
 
 Estimate widened(const Estimate& own, double margin) {
@@ -106,13 +108,17 @@ void add_sampling_intervals(const Viewport& sample, const Signal& truth, const S
 
 }  // namespace
 
-void estimate_whole_frame(const Viewport& sample, int overview_stride, Truths truths, Study& study) {
-  const SampleEstimator whole(sample, overview_stride);
+void estimate_whole_frame(Truths truths, const Study& highlights, Study& study) {
+  const Sample& sample = *truths.sample;
+  const SampleEstimator whole(sample);
   const Study& overview = *study.overview;
   Comparison& comparison = study.comparison;
-  const auto energy_bias = [&](const Component& component) {
-    return whole.energy_bias({component.values(study.simulation.image), component.values(overview.simulation.image)},
-                             {component.values(truths.own->image), component.values(truths.overview->image)});
+  const auto energy_bias = [&](const Component& part) {
+    return whole.energy_bias({part.values(study.simulation.image), part.values(overview.simulation.image),
+                              part.values(highlights.simulation.image)},
+                             {part.values(truths.own->image), part.values(sample.overview_truth.image),
+                              part.values(sample.highlights_truth.image)},
+                             highlights.comparison.errors.energy_bias);
   };
   comparison.errors.energy_bias = energy_bias(luminance_component());
   for (std::vector<Slice>* slices : {&comparison.channels, &comparison.lobes}) {
@@ -121,12 +127,11 @@ void estimate_whole_frame(const Viewport& sample, int overview_stride, Truths tr
         slice.errors->energy_bias = energy_bias(*std::ranges::find(components(), slice.name, &Component::name));
     }
   }
-  const Signal truth(truths.own->image);
-  estimate_ledger(whole, truth, Signal(truths.overview->image), study);
-  add_sampling_intervals(sample, truth, Signal(study.simulation.image), comparison);
+  estimate_ledger(truths, highlights, study);
+  add_sampling_intervals(sample.windows, Signal(truths.own->image), Signal(study.simulation.image), comparison);
 
   const auto perceived = [&](const char* map) {
-    return whole.perceived_mean({comparison.maps.channel(map), overview.comparison.maps.channel(map)});
+    return whole.perceived_mean({comparison.maps.channels().at(map), overview.comparison.maps.channels().at(map)});
   };
   comparison.visible_share = (comparison.sampling_intervals["visible_share"] = perceived(map_channel::kVisible)).value;
   std::vector<Metric>& of_one_run =

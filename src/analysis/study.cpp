@@ -84,24 +84,31 @@ void check_is_lit(const Image& truth, LightKind light) {
 }
 
 Study run_study(const Experiment& experiment, Truths truths, const StudyPlan& plan) {
-  const bool is_sampled = truths.overview != nullptr;
-  const int trial_runs = plan.prepares_advice ? advice_runs(is_sampled) : 0;
-  std::shared_ptr<Study> overview;
-  std::optional<Trial> overview_trial;
-  if (is_sampled) {
-    const ViewportScope coarse(experiment, experiment.scene->viewport().coarser(experiment.overview_stride));
-    overview_trial.emplace(experiment, truths.overview->image);
-    overview = std::make_shared<Study>(
-        study_viewport(experiment.for_overview(), *truths.overview, plan, *overview_trial, min(trial_runs, 1)));
-  }
+  const int trial_runs = plan.prepares_advice ? advice_runs(truths.sample != nullptr) : 0;
   Trial first_runs(experiment, truths.own->image);
   Study study = study_viewport(experiment, *truths.own, plan, first_runs, trial_runs);
-  study.overview = overview;
-  if (is_sampled) estimate_whole_frame(experiment.scene->viewport(), experiment.overview_stride, truths, study);
-  if (!plan.prepares_advice) return study;
-  study.before_advice = experiment.schedule.runs >= trial_runs
-                            ? first_runs.judge(study.simulation, overview_trial ? &*overview_trial : nullptr)
-                            : run_trial(experiment, truths, {}, trial_runs, experiment.progress);
+  const bool has_trial = plan.prepares_advice && experiment.schedule.runs >= trial_runs;
+  if (truths.sample != nullptr) {
+    const Sample& sample = *truths.sample;
+    const auto study_part = [&](Experiment part, const Viewport& viewport, const Render& truth, Trial& trial,
+                                int runs) {
+      const ViewportScope scope(experiment, viewport);
+      part.progress = experiment.unseen_progress;
+      return study_viewport(part, truth, plan, trial, min(trial_runs, runs));
+    };
+    Trial of_overview(experiment, sample.overview_truth.image);
+    Trial of_highlights(experiment, sample.highlights_truth.image);
+    study.overview = std::make_shared<Study>(
+        study_part(experiment.for_overview(), sample.overview, sample.overview_truth, of_overview, 1));
+    const Study highlights =
+        study_part(experiment, sample.highlights, sample.highlights_truth, of_highlights, trial_runs);
+    estimate_whole_frame(truths, highlights, study);
+    if (has_trial) study.before_advice = first_runs.judge(study.simulation, sample, of_overview, of_highlights);
+  } else if (has_trial) {
+    study.before_advice = first_runs.judge(study.simulation);
+  }
+  if (plan.prepares_advice && !has_trial)
+    study.before_advice = run_trial(experiment, truths, {}, trial_runs, experiment.progress);
   return study;
 }
 

@@ -26,6 +26,10 @@ struct ChangedRuns {
     causes = method->causes();
   }
 
+  // The trial points into this object.
+  ChangedRuns(const ChangedRuns&) = delete;
+  ChangedRuns& operator=(const ChangedRuns&) = delete;
+
   bool is_unlit() const { return truth_change && *truth_change <= -1; }
 
   Image edited_truth;
@@ -56,40 +60,55 @@ std::vector<float> Trial::flip() const {
   return flip_map(device_, truth_->size(), truth_->beauty(), first_run_.beauty(), DynamicRange::kHigh);
 }
 
-Outcome Trial::judge(const Simulation& simulation, const Trial* overview) const {
-  const Signal truth(*truth_);
-  const Signal test = luminance_.signal(truth.size);
-  const std::vector<float> flips = flip();
-  Outcome outcome{
-      measure_all_errors(truth, test),  mean_of(flips),        visible_.result(),        simulation.costs.all_rays(),
-      simulation.costs.lights_weighted, simulation.frame_ms(), simulation.costs.warnings};
-  outcome.picture = shrunk_for_a_page((overview != nullptr ? overview : this)->first_run_);
-  if (overview == nullptr) return outcome;
-  const SampleEstimator whole(viewport_, overview->viewport_.stride);
-  const Signal coarse_truth(*overview->truth_);
-  outcome.errors.energy_bias = whole.energy_bias({test.value, overview->luminance_.signal(coarse_truth.size).value},
-                                                 {truth.value, coarse_truth.value});
-  outcome.flip = whole.perceived_mean({flips, overview->flip()}).value;
-  outcome.visible_share = whole.perceived_mean({visible_.map(), overview->visible_.map()}).value;
+Outcome Trial::judge(const Simulation& simulation) const {
+  return {.errors = measure_all_errors(Signal(*truth_), test()),
+          .flip = mean_of(flip()),
+          .visible_share = visible_.result(),
+          .rays = simulation.costs.all_rays(),
+          .lights_weighted = simulation.costs.lights_weighted,
+          .frame_ms = simulation.frame_ms(),
+          .warnings = simulation.costs.warnings,
+          .picture = shrunk_for_a_page(first_run_)};
+}
+
+Outcome Trial::judge(const Simulation& simulation, const Sample& sample, const Trial& overview,
+                     const Trial& highlights) const {
+  Outcome outcome = judge(simulation);
+  const SampleEstimator whole(sample);
+  const Signal in_highlights(*highlights.truth_);
+  outcome.errors.energy_bias =
+      whole.energy_bias({test().value, overview.test().value, highlights.test().value},
+                        {Signal(*truth_).value, Signal(*overview.truth_).value, in_highlights.value},
+                        measure_errors(in_highlights, highlights.test()).energy_bias);
+  outcome.flip = whole.perceived_mean({flip(), overview.flip()}).value;
+  outcome.visible_share = whole.perceived_mean({visible_.map(), overview.visible_.map()}).value;
+  outcome.picture = shrunk_for_a_page(overview.first_run_);
   return outcome;
 }
 
 Outcome run_trial(const Experiment& experiment, Truths truths, const Change& change, int runs,
                   const Progress& progress) {
   const EditScope edited(experiment, change.edits);
-  std::optional<ChangedRuns> overview;
-  if (truths.overview != nullptr) {
-    const ViewportScope coarse(experiment, experiment.scene->viewport().coarser(experiment.overview_stride));
-    overview.emplace(experiment.for_overview(), *truths.overview, change, 1, experiment.unseen_progress);
-  }
   const ChangedRuns own(experiment, *truths.own, change, runs, progress);
-  if (own.is_unlit() || (overview && overview->is_unlit())) return {.truth_change = -1};
-  Outcome outcome = own.trial.judge(own.simulation, overview ? &overview->trial : nullptr);
-  outcome.truth_change = overview ? overview->truth_change : own.truth_change;
-  for (const Cause& cause : own.causes) {
-    if (cause.is_on) outcome.remedies[cause.name] = cause.remedy.assignments;
-  }
-  return outcome;
+  const auto finish = [&](Outcome outcome, const ChangedRuns& whole_picture) {
+    outcome.truth_change = whole_picture.truth_change;
+    for (const Cause& cause : own.causes) {
+      if (cause.is_on) outcome.remedies[cause.name] = cause.remedy.assignments;
+    }
+    return outcome;
+  };
+  if (own.is_unlit()) return {.truth_change = -1};
+  if (truths.sample == nullptr) return finish(own.trial.judge(own.simulation), own);
+
+  const Sample& sample = *truths.sample;
+  const auto run_part = [&](const Experiment& part, const Viewport& viewport, const Render& truth, int part_runs) {
+    const ViewportScope scope(part, viewport);
+    return ChangedRuns(part, truth, change, part_runs, experiment.unseen_progress);
+  };
+  const ChangedRuns overview = run_part(experiment.for_overview(), sample.overview, sample.overview_truth, 1);
+  const ChangedRuns highlights = run_part(experiment, sample.highlights, sample.highlights_truth, 2);
+  if (overview.is_unlit() || highlights.is_unlit()) return {.truth_change = -1};
+  return finish(own.trial.judge(own.simulation, sample, overview.trial, highlights.trial), overview);
 }
 
 }  // namespace lightproof::internal

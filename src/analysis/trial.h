@@ -1,18 +1,11 @@
 // A trial measures one configuration of a method in one shot, from a few runs.
 #pragma once
 
-#include "analysis/experiment.h"
 #include "analysis/outcome.h"
+#include "analysis/sample.h"
 #include "analysis/visible_share.h"
-#include "reference/render.h"
 
 namespace lightproof::internal {
-
-// A shot's truth is that of its viewport's image. A sample of windows also has one for its overview.
-struct Truths {
-  const Render* own = nullptr;
-  const Render* overview = nullptr;
-};
 
 // Returns how many runs a piece of advice is tried for. A sample spends its work on more windows instead.
 inline int advice_runs(bool is_sampled) { return is_sampled ? 2 : 4; }
@@ -25,19 +18,21 @@ class Trial {
   // `truth` must outlive the trial.
   Trial(const Experiment& experiment, const Image& truth)
       : device_(experiment.scene->device()),
-        viewport_(experiment.scene->viewport()),
+
         truth_(&truth),
         visible_(device_, truth, experiment.ev100) {}
 
   void add_run(const Image& run);
-  // If the runs are of a sample's windows, `overview` is the trial of its whole frame.
-  Outcome judge(const Simulation& simulation, const Trial* overview = nullptr) const;
+  Outcome judge(const Simulation& simulation) const;
+  // Judges the whole frame, when this trial is of a sample's windows and the two others are of its other parts.
+  Outcome judge(const Simulation& simulation, const Sample& sample, const Trial& overview,
+                const Trial& highlights) const;
 
  private:
   std::vector<float> flip() const;
+  Signal test() const { return luminance_.signal(truth_->size()); }
 
   Device device_;
-  Viewport viewport_;
   const Image* truth_;
   Moments luminance_;
   VisibleShare visible_;

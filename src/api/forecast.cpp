@@ -95,9 +95,12 @@ void forecast(std::span<Shot> shots, const RealtimePlan& plan, const Workload& w
     return;
   }
 
-  // A sample still needs the whole G-buffer: once for each trial, or in every frame if the scene moves.
+  // A sample glances at every pixel of the truth, and needs the whole G-buffer: once for each trial, or in every frame
+  // if the scene moves.
+  constexpr double kGlanceInGBuffers = 20;
   const double fixed_s =
-      jobs * times.gbuffer_s * (is_animated ? sampled.all_runs() * frames : 4 * (sampled.trials + 1));
+      jobs * times.gbuffer_s *
+      (kGlanceInGBuffers + (is_animated ? 1.5 * sampled.all_runs() * frames : 5 * (sampled.trials + 1)));
   const double share = max((kAimS - fixed_s) / whole_s, least_area / sampled_area(1, whole, sampled));
   workspace.messenger().suggest(
       fmt::format("{}. A sample would estimate the same figures in {}", long_job, about(fixed_s + share * whole_s)),

@@ -18,8 +18,11 @@ RealtimeJob::RealtimeJob(Workspace& workspace, const RealtimePlan& plan, const C
   schedule.end_time_s =
       schedule.shows_every_frame ? plan.setup.at_s.value_or(schedule.natural_end_s()) : workspace.time_s();
   const auto make = [&workspace, &method, ev100 = workspace.ev100()](std::span<const std::string> assignments) {
-    return method.info->make(
-        {workspace.on_device(), workspace.opaque_pass(), method.settings.with(assignments), ev100});
+    Configuration settings = method.settings.with(assignments);
+    // A coarse frame is blurred over the same part of the picture as the game's is.
+    const SettingInfo& radius = settings.at("r.MegaLights.Spatial.KernelRadius");
+    settings.set(radius, settings[radius] / workspace.viewport().stride);
+    return method.info->make({workspace.on_device(), workspace.opaque_pass(), settings, ev100});
   };
   experiment_ = {&workspace.on_device(),
                  &workspace.opaque_pass(),

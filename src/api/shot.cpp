@@ -95,31 +95,39 @@ void Shot::choose_sample(double area) {
     return;
   }
 
-  const Viewport coarse = whole.coarser(design->overview_stride);
-  const double typical_luminance = workspace().typical_luminance();
-  {
-    const ViewportScope overview(first.experiment(), coarse);
-    overview_truth_ = first.experiment().rough_truth(setup_.seed + 1, 0, typical_luminance);
+  const Sample& sample = sample_.emplace(draw_sample(first.experiment(), *design, workspace().typical_luminance()));
+  check_is_lit(sample.highlights_truth.image, first.experiment().light);
+  if (mean_reflected_luminance(sample.overview_truth.image) <= 0) {
+    drop_sample();
+    return;
   }
-  check_is_lit(overview_truth_.image, first.experiment().light);
-  overview_stride_ = design->overview_stride;
-  setup_.viewport = choose_windows(coarse, Signal(overview_truth_.image), design->window_count, setup_.seed);
-  workspace().set_viewport(setup_.viewport);
-  messenger_.tell(fmt::format("Sample: {} windows of {}x{} pixels, and an overview at {}x{}", design->window_count,
-                              kWindowSide, kWindowSide, coarse.frame_size().x, coarse.frame_size().y));
+  const Viewport& coarse = sample.overview;
+  workspace().set_viewport(setup_.viewport = sample.windows);
+  messenger_.tell(fmt::format("Sample: {} windows of {}x{} pixels, and an overview at {}x{}",
+                              sample.windows.windows.size() + sample.highlights.windows.size(), kWindowSide,
+                              kWindowSide, coarse.frame_size().x, coarse.frame_size().y));
 }
 
 void Shot::find_truth(const OutputFolder* job_folder, const TruthRequest& request) {
   if (request.sampled_area) choose_sample(*request.sampled_area);
-  try {
+  const auto store = [&] {
     truth_ =
         std::make_unique<StoredTruth>(workspace(), job_folder, folder / request.file, plan_->method().info->answers_for,
                                       request.target_error, request.with_light_totals);
+  };
+  try {
+    store();
   } catch (const NothingToJudge&) {
     if (!is_sampled()) throw;
-    throw InputError(
-        "so little of the picture is lit that the sample's windows missed it all. Take a crop of the lit part", "crop");
+    drop_sample();
+    store();
   }
+}
+
+void Shot::drop_sample() {
+  messenger_.tell("The whole frame is taken, since so little of it is lit that a sample misses the light");
+  sample_.reset();
+  workspace().set_viewport(setup_.viewport = setup_.viewport.whole());
 }
 
 std::vector<Shot> choose_shots(const lightproof::Scene& scene, const RealtimePlan& plan, const ShotOptions& options,

@@ -29,12 +29,14 @@ class Shot {
   // Throws NothingToJudge if the shot is unlit.
   void find_truth(const OutputFolder* folder, const TruthRequest& request);
 
-  RealtimeJob job(const ChosenMethod& method) { return {workspace(), *plan_, method, overview_stride_}; }
-  bool is_sampled() const { return overview_stride_ != 0; }
+  RealtimeJob job(const ChosenMethod& method) {
+    return {workspace(), *plan_, method, sample_ ? sample_->overview.stride : 0};
+  }
+  bool is_sampled() const { return sample_.has_value(); }
   StoredTruth& stored_truth() { return *truth_; }
-  Truths truths() const { return {&truth_->render(), is_sampled() ? &overview_truth_ : nullptr}; }
+  Truths truths() const { return {&truth_->render(), sample_ ? &*sample_ : nullptr}; }
   // Returns the truth of the whole picture, which for a sample is coarse.
-  const Image& pictured_truth() const { return is_sampled() ? overview_truth_.image : truth_->render().image; }
+  const Image& pictured_truth() const { return sample_ ? sample_->overview_truth.image : truth_->render().image; }
   int camera() const { return setup_.viewport.camera; }
   // Returns the moment of the last frame, once the shot has had a workspace.
   double time_s() const { return time_s_; }
@@ -45,6 +47,7 @@ class Shot {
 
  private:
   void choose_sample(double area);
+  void drop_sample();
 
   const lightproof::Scene* scene_;
   const RealtimePlan* plan_;
@@ -52,8 +55,7 @@ class Shot {
   Messenger messenger_;
   std::unique_ptr<Workspace> workspace_;
   std::unique_ptr<StoredTruth> truth_;
-  Render overview_truth_;
-  int overview_stride_ = 0;
+  std::optional<Sample> sample_;
   double time_s_ = 0;
 };
 

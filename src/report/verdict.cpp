@@ -286,8 +286,8 @@ std::vector<std::string> report_summary(const Report& report) {
                   single.is_null() ? "" : fmt::format(" ({:.4f} for one run)", single["flip"].get<double>()),
                   report["size"][0].get<int>(), report["size"][1].get<int>(), runs, runs == 1 ? "" : "s"));
   if (report.contains("ledger"))
-    lines.back() += fmt::format("; {:.2f} rays a pixel, {:.3g} ms a frame", report["rays"].get<double>(),
-                                report["frame_ms"].get<double>());
+    lines.back() += fmt::format("; {:.2f} rays a pixel, {:.{}f} ms a frame", report["rays"].get<double>(),
+                                report["frame_ms"].get<double>(), report["frame_ms"] < 10 ? 2 : 0);
   return lines;
 }
 
