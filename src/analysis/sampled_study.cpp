@@ -134,10 +134,18 @@ void estimate_whole_frame(Truths truths, const Study& highlights, Study& study) 
     return whole.perceived_mean({comparison.maps.channels().at(map), overview.comparison.maps.channels().at(map)});
   };
   comparison.visible_share = (comparison.sampling_intervals["visible_share"] = perceived(map_channel::kVisible)).value;
-  std::vector<Metric>& of_one_run =
-      comparison.single_run_metrics.empty() ? comparison.metrics : comparison.single_run_metrics;
-  std::ranges::find(of_one_run, "flip", &Metric::name)->value =
-      (comparison.sampling_intervals["flip"] = perceived(map_channel::kFlip)).value;
+  const auto flip_in = [](std::vector<Metric>& metrics) -> double& {
+    return std::ranges::find(metrics, "flip", &Metric::name)->value;
+  };
+  const Estimate flip = comparison.sampling_intervals["flip"] = perceived(map_channel::kFlip);
+  // The mean of the runs has no map, so its figure moves as that of one run does.
+  if (comparison.single_run_metrics.empty()) {
+    flip_in(comparison.metrics) = flip.value;
+  } else {
+    flip_in(comparison.metrics) *=
+        flip.value / max(std::exchange(flip_in(comparison.single_run_metrics), flip.value), 1e-9);
+  }
+
   comparison.few_pixels = overview.comparison.few_pixels;
   comparison.few_pixels_are_blown_out = overview.comparison.few_pixels_are_blown_out;
   comparison.emitted_share = overview.comparison.emitted_share;

@@ -124,6 +124,10 @@ Report make_report(const Comparison& comparison, Int2 size) {
     Report& place =
         name != "flip" ? report : report[comparison.single_run_metrics.empty() ? "metrics" : "single_run_metrics"];
     place[name + "_interval"] = to_report(interval);
+    if (name != "flip" || comparison.single_run_metrics.empty()) continue;
+    const double shift = report["metrics"]["flip"].get<double>() - interval.value;
+    report["metrics"]["flip_interval"] =
+        to_report(Estimate{interval.value + shift, interval.low + shift, interval.high + shift});
   }
   return report;
 }
