@@ -52,6 +52,8 @@ std::vector<LightBlame> blame_lights(const DeviceScene& scene, const Accelerator
     blame.is_hidden = use.blocked_samples > kNearlyAll * use.samples && blame.true_share < 0.01 * blame.sample_share;
     if (length_squared(lifts_m[i]) > 0 && use.blocked_samples > 0) blame.lift_m = lifts_m[i];
     if (!blame.is_hidden) blame.range_m = shorter_range_m(scene.pose().lights[i], use);
+    if (const Light& light = scene.pose().lights[i]; light.shape != LightShape::kDirectional)
+      blame.position_m = scene.pose().origin + Double3(light.position);
     blames.push_back(blame);
   }
   return blames;

@@ -18,6 +18,8 @@ struct LightBlame {
   bool is_hidden = false;         // A hidden light takes samples, but nearly every ray to it is blocked.
   std::optional<Float3> lift_m;   // This move frees a source that is sunk in a surface.
   std::optional<double> range_m;  // A shorter range is proposed if most pixels that weigh the light hardly see it.
+
+  std::optional<Double3> position_m;  // This is in world space, in the last frame. A directional light has none.
 };
 
 // `relative_variance` is the image's mean of the variance that `uses` share out.

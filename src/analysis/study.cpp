@@ -30,7 +30,7 @@ Study study_viewport(const Experiment& experiment, const Render& truth, const St
   Ablation ablation(experiment, *method, &reference, plan.typical_luminance);
   LedgerKeeper ledger(reference, truth.by_light);
   VisibleShare visible(device, truth.image, experiment.ev100);
-  FrameJudge frames(experiment, reference);
+  FrameJudge frames(experiment, truth.image, reference);
   std::vector<LightUse> uses;
   double mean_variance = 0;
   const auto after_run = [&](const Image& run) {
@@ -58,6 +58,7 @@ Study study_viewport(const Experiment& experiment, const Render& truth, const St
   study.comparison.set_visible(visible);
   study.ledger = ledger.result(study.comparison.errors.energy_bias.value);
   study.over_time = frames.result();
+  study.reel = frames.reel();
   std::vector<double> true_shares = ledger.truth_by_light();
   for (double& share : true_shares) share /= reference.mean;
   study.lights =

@@ -4,6 +4,7 @@
 #include "analysis/advice.h"
 #include "analysis/comparison.h"
 #include "analysis/model_range.h"
+#include "analysis/reel.h"
 #include "analysis/timeline.h"
 #include "analysis/trial.h"
 #include "core/error.h"
@@ -25,8 +26,9 @@ struct Study {
   Simulation simulation;
   Comparison comparison;
   Ledger ledger;
-  std::vector<LightBlame> lights;   // This is empty unless the method can tell the lights apart.
-  OverTime over_time;               // This follows the first run.
+  std::vector<LightBlame> lights;  // This is empty unless the method can tell the lights apart.
+  OverTime over_time;              // This follows the first run.
+  std::optional<Reel> reel;
   std::shared_ptr<Study> overview;  // Only a sample of windows has an overview.
   std::optional<ModelRange> model_range;
 

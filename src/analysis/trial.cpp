@@ -41,9 +41,8 @@ struct ChangedRuns {
 
 }  // namespace
 
-Image shrunk_for_a_page(const Image& image) {
-  constexpr int kMostPixels = 960;
-  const int side = divide_up(max(image.size().x, image.size().y), kMostPixels);
+Image shrunk_for_a_page(const Image& image, int most_pixels) {
+  const int side = divide_up(max(image.size().x, image.size().y), most_pixels);
   Image result(size_in_blocks(image.size(), side));
   for (const char* name : {"R", "G", "B"})
     result.set_channel(name, block_means(image.channel(name), image.size(), side));

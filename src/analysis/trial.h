@@ -10,8 +10,9 @@ namespace lightproof::internal {
 // Returns how many runs a piece of advice is tried for. A sample spends its work on more windows instead.
 inline int advice_runs(bool is_sampled) { return is_sampled ? 2 : 4; }
 
-// Returns the image's colours, at most 960 pixels across.
-Image shrunk_for_a_page(const Image& image);
+inline constexpr int kPagePicturePixels = 960;
+// Returns the image's colours, at most so many pixels across.
+Image shrunk_for_a_page(const Image& image, int most_pixels = kPagePicturePixels);
 
 class Trial {
  public:

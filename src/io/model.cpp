@@ -7,6 +7,20 @@
 #include "io/gltf/gltf_import.h"
 
 namespace lightproof::internal {
+namespace {
+
+bool stays_at_the_origin(const Scene& scene, int node) {
+  for (; node != kNone; node = scene.nodes[node].parent) {
+    const Transform placed = scene.nodes[node].at(0);
+    const Transform home;
+    if (scene.nodes[node].varies() || max_component(abs(placed.x - home.x) + abs(placed.y - home.y) +
+                                                    abs(placed.z - home.z) + abs(placed.origin)) > 0)
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 Model import_model(const Path& file, const ImportTarget& target) {
   if (is_gltf(file)) return import_gltf(file, target);
@@ -31,6 +45,11 @@ void place_model(const Model& model, const Placement& placement, Scene& scene) {
   }
   if (placement.role == Role::kProxy) return;
 
+  // A model that has been moved is no longer in its editor's coordinates. Unreal prevails, since a level that is built
+  // there often has props from Blender.
+  if (model.editor != Editor::kUnknown && scene.editor != Editor::kUnreal &&
+      stays_at_the_origin(scene, placement.parent_node))
+    scene.editor = model.editor;
   for (const SceneCamera& camera : model.cameras) scene.cameras.emplace_back(camera).node = in_scene(camera.node);
   if (!placement.has_lights) return;
   for (const SceneLight& light : model.lights) scene.lights.emplace_back(light).node = in_scene(light.node);

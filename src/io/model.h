@@ -11,6 +11,7 @@ struct Model {
   std::vector<Instance> instances;
   std::vector<SceneLight> lights;
   std::vector<SceneCamera> cameras;
+  Editor editor = Editor::kUnknown;  // This is the editor that exported the file.
 };
 
 // Holds the scene and the texture library that an importer adds to.

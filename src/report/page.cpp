@@ -1,11 +1,9 @@
 #include "report/page.h"
 
-#include <OpenImageIO/strutil.h>
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "io/images/image_file.h"
 #include "report/color_map.h"
 #include "report/packed_planes.h"
 
@@ -22,6 +20,11 @@ std::string_view pictures_js();
 std::string_view viewer_js();
 std::string_view ledger_js();
 std::string_view advice_js();
+std::string_view lights_js();
+std::string_view fixes_js();
+std::string_view judgement_js();
+std::string_view opening_js();
+std::string_view player_js();
 std::string_view report_js();
 std::string_view sweep_js();
 std::string_view methods_html();
@@ -81,10 +84,9 @@ Report legend(const ColorScale& scale) {
 }
 
 // Noisy pictures pack badly, so their steps grow until the page is small enough.
-Report pack_pictures(std::vector<Picture> pictures) {
-  constexpr double kMostBytesAt1080p = 14e6;
+Report pack_pictures(std::vector<Picture> pictures, double most_bytes_at_1080p) {
   const double budget =
-      kMostBytesAt1080p * max(static_cast<double>(pictures.front().planes.front().size()) / (1920 * 1080), 1.0);
+      most_bytes_at_1080p * max(static_cast<double>(pictures.front().planes.front().size()) / (1920 * 1080), 1.0);
   std::vector<std::string> packed(pictures.size());
   while (true) {
     parallel_for(pictures.size(), [&](size_t i) {
@@ -132,7 +134,21 @@ std::string assemble(std::string_view title, std::string_view body, std::initial
 }  // namespace
 
 Report page_pictures(const PageContents& contents) {
-  return {{"ev100", to_report(contents.ev100)}, {"pictures", pack_pictures(list_pictures(contents))}};
+  // A page stays under 15 MB, and a study's needs room for its illustrations.
+  const double most_bytes = contents.ledger == nullptr ? 14e6 : 8e6;
+  return {{"ev100", to_report(contents.ev100)}, {"pictures", pack_pictures(list_pictures(contents), most_bytes)}};
+}
+
+Report reel_maps(const Reel& reel) {
+  std::vector<Picture> maps;
+  // The scales are fixed, so that a map of next to nothing stays dark.
+  for (const auto& [name, values, high] :
+       {std::tuple{"ghosting", std::span(reel.ghosting), 0.5f}, {"flicker", reel.flicker, 0.2f}}) {
+    ColorScale scale = ColorScale::sequential({});
+    scale.high = high;
+    maps.push_back({name, reel.size, {values}, {high / 4, 0.05f}, scale, reel.stride});
+  }
+  return pack_pictures(std::move(maps), 1e6);
 }
 
 std::string report_page(const Report& report, const Report& pictures) {
@@ -140,7 +156,8 @@ std::string report_page(const Report& report, const Report& pictures) {
   data["report"] = report;
   using namespace embedded;
   return assemble("report", report_html(),
-                  {elements_js(), charts_js(), pictures_js(), viewer_js(), ledger_js(), advice_js(), report_js()},
+                  {elements_js(), charts_js(), pictures_js(), viewer_js(), ledger_js(), lights_js(), fixes_js(),
+                   advice_js(), player_js(), judgement_js(), opening_js(), report_js()},
                   data);
 }
 
@@ -150,22 +167,10 @@ std::string side_by_side_page(const Report& report, const Report& pictures) {
                   {{"report", report}, {"pictures", pictures}});
 }
 
-std::string jpeg_uri(const Image& display) {
-  return "data:image/jpeg;base64," + OIIO::Strutil::base64_encode(encode_display_image(display, "jpg"));
-}
-
-Report shot_pictures(const Study& study, const Image& truth, double ev100) {
-  const auto shown = [&](const Image& image) {
-    return image.pixel_count() == 0 ? Report() : Report(jpeg_uri(to_display(image.size(), image.beauty(), ev100)));
-  };
-  return {{"truth", shown(shrunk_for_a_page(truth))},
-          {"before", shown(study.before_advice.picture)},
-          {"after", study.fixes ? shown(study.fixes->after.picture) : Report()}};
-}
-
 std::string shots_page(const Report& report, const Report& pictures) {
   using namespace embedded;
-  return assemble("shots", shots_html(), {elements_js(), shots_js()}, {{"report", report}, {"pictures", pictures}});
+  return assemble("shots", shots_html(), {elements_js(), fixes_js(), judgement_js(), shots_js()},
+                  {{"report", report}, {"pictures", pictures}});
 }
 
 std::string sweep_page(const Report& report) {

@@ -1,7 +1,8 @@
 // This file writes reports as single HTML files, which need no network.
 #pragma once
 
-#include "analysis/study.h"
+#include "analysis/ledger.h"
+#include "analysis/reel.h"
 #include "report/report.h"
 
 namespace lightproof::internal {
@@ -16,12 +17,11 @@ struct PageContents {
 
 // Returns the pictures as a page carries them, which is far smaller than the images that they are made from.
 Report page_pictures(const PageContents& contents);
+Report reel_maps(const Reel& reel);
 std::string report_page(const Report& report, const Report& pictures);
 
 // `pictures` has an entry for each shot, under the name of its folder.
 std::string shots_page(const Report& report, const Report& pictures);
-Report shot_pictures(const Study& study, const Image& truth, double ev100);
-std::string jpeg_uri(const Image& display);
 
 std::string sweep_page(const Report& report);
 std::string side_by_side_page(const Report& report, const Report& pictures);

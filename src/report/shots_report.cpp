@@ -11,6 +11,13 @@
 namespace lightproof::internal {
 namespace {
 
+// Returns null unless some light has a thousandth or more of this measure.
+Report worst_light(const Report& report, const Report::json_pointer& measure) {
+  const Report& lights = report["lights"];
+  const auto worst = std::ranges::max_element(lights, {}, [&](const Report& l) { return l[measure].get<double>(); });
+  return worst != lights.end() && (*worst)[measure] >= 1e-3 ? *worst : Report();
+}
+
 Report headline_of(const Report& report) {
   Report shot{{"name", report["shot"]},
               {"folder", report["folder"]},
@@ -19,6 +26,8 @@ Report headline_of(const Report& report) {
        {"camera", "at", "energy_bias", "model_range", "visible_share", "typical_bias", "typical_bias_p95",
         "typical_noise", "typical_noise_p95", "typical_error", "rays", "findings"})
     shot[key] = report[key];
+  shot["dimmest_light"] = worst_light(report, "/energy_lost/low"_json_pointer);
+  shot["noisiest_light"] = worst_light(report, "/noise_share"_json_pointer);
   const bool is_fixed = !report["fixes"].is_null() && report["fixes"]["accepted"];
   shot["after"] = is_fixed ? report["fixes"]["after"] : Report();
   return shot;

@@ -6,7 +6,7 @@
 
 #include "report/caveats.h"
 #include "report/color_map.h"
-#include "report/page.h"
+#include "report/data_uri.h"
 #include "report/wording.h"
 
 namespace lightproof::internal {

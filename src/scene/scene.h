@@ -62,6 +62,9 @@ struct SceneCamera {
   std::string name;
 };
 
+// An Editor is the program that a level was made in. Reports speak in its axes, units and property names.
+enum class Editor : uint8_t { kUnknown, kUnreal, kBlender };
+
 struct Scene {
   std::string name;            // Reports call the scene by this.
   std::string source_hash;     // A scene that was built in memory has this in place of a scene file.
@@ -83,6 +86,7 @@ struct Scene {
   Int2 size{1280, 720};
   Int2 own_size = size;  // The scene's files give this size, which a caller may have replaced.
   std::optional<double> ev100;
+  Editor editor = Editor::kUnknown;
 
   std::set<std::filesystem::path> files;  // Loading the scene read these files.
   std::set<std::string> warnings;

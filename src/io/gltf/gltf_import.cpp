@@ -28,6 +28,12 @@ bool is_rendered(const std::string& extension) {
   return rendered.contains(extension);
 }
 
+Editor editor_named_by(const JsonValue& generator) {
+  const std::string text = generator.is_text() ? generator.text() : "";
+  if (text.find("Unreal") != std::string::npos) return Editor::kUnreal;
+  return text.find("Blender") != std::string::npos ? Editor::kBlender : Editor::kUnknown;
+}
+
 KeyValue read_key_value(const JsonValue& value, size_t count) {
   KeyValue result{};
   std::ranges::copy(value.numbers(count), result.begin());
@@ -96,6 +102,7 @@ class GltfImporter {
       for (size_t i = 0; i < roots.size(); ++i) add_meshes(roots[i], roots.size() == 1 ? top : *top.mChildren[i], file);
     }
     for (const auto& [order, camera] : cameras_) model_.cameras.push_back(camera);
+    model_.editor = editor_named_by(root_["asset"]["generator"]);
     return std::move(model_);
   }
 

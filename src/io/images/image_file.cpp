@@ -58,13 +58,13 @@ void write_exr(const Path& path, const Image& image, const Image& more) {
   });
 }
 
-std::string encode_display_image(const Image& image, const std::string& extension) {
+std::string encode_display_image(const Image& image, const std::string& extension, int jpeg_quality) {
   const Planes<const float> rgb = image.beauty();
   std::vector<Rgb> pixels(image.pixel_count());
   parallel_for(pixels.size(), [&](size_t i) { pixels[i] = rgb[i]; });
   OIIO::ImageSpec spec(image.size().x, image.size().y, 3, OIIO::TypeDesc::UINT8);
   spec.attribute("png:compressionLevel", 3);
-  if (extension == "jpg") spec.attribute("compression", "jpeg:94");
+  if (extension == "jpg") spec.attribute("compression", "jpeg:" + std::to_string(jpeg_quality));
   spec.attribute("jpeg:subsampling", "4:4:4");
   for (const auto& [key, value] : image.header) spec.attribute(std::string(kHeaderPrefix) + key, value);
 

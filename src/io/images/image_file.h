@@ -16,6 +16,6 @@ void write_exr(const Path& path, const Image& image, const Image& more = {});
 
 // Returns the bytes of an image file, in the format that `extension` names. The colours must already be encoded for
 // display, in [0, 1].
-std::string encode_display_image(const Image& image, const std::string& extension);
+std::string encode_display_image(const Image& image, const std::string& extension, int jpeg_quality = 94);
 
 }  // namespace lightproof::internal

@@ -32,6 +32,12 @@ Fog read_fog(const JsonValue& entry) {
           entry["anisotropy"].real({-0.99, 0.99}, 0), entry["distance"].real({1e-3, 1e6}, Fog().distance_m)};
 }
 
+Editor read_editor(const JsonValue& entry) {
+  const std::string name = entry.choice({"unreal", "blender", "none"});
+  if (name == "unreal") return Editor::kUnreal;
+  return name == "blender" ? Editor::kBlender : Editor::kUnknown;
+}
+
 bool has_axes(const Transform& transform) {
   return length(cross(normalize(transform.y), normalize(transform.z))) > 1e-6;
 }
@@ -81,7 +87,7 @@ Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, 
     root["version"].fail(fmt::format("this program reads scene files up to version {}", kSceneFormatVersion));
   }
   root.allow_keys({"$schema", "version", "description", "size", "ev100", "camera", "cameras", "materials", "objects",
-                   "lights", "light_edits", "sky", "fog", "translucency"});
+                   "lights", "light_edits", "sky", "fog", "translucency", "editor"});
   root["description"].text("");
 
   Scene scene{.file = file, .text = shapes.empty() ? std::move(text) : ""};
@@ -104,6 +110,8 @@ Scene parse_scene(const Path& file, std::string text, std::optional<Int2> size, 
   LightReader lights(scene, textures);
   for (const JsonValue& entry : root["lights"].items()) lights.add(entry);
   for (const JsonValue& entry : root["objects"].items()) objects.add(entry);
+  // The key overrules what the models say of themselves.
+  if (root["editor"]) scene.editor = read_editor(root["editor"]);
   if (root["sky"]) scene.sky = read_sky(root["sky"], scene, textures);
   if (camera.empty() && root["camera"].is_text()) {
     root["camera"].blaming([&] { choose_camera(root["camera"].text(), scene); });

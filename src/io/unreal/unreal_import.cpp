@@ -168,7 +168,7 @@ UnrealImport import_unreal(const std::vector<Path>& copied_texts, const std::vec
   UnrealImport result{.files = {copied_texts.begin(), copied_texts.end()}};
   ImportRemarks remarks;
   CopiedActors copied = convert_actors(read_actors(copied_texts, remarks), remarks);
-  SceneEntry scene{{"version", kSceneFormatVersion}};
+  SceneEntry scene{{"version", kSceneFormatVersion}, {"editor", "unreal"}};
   if (!copied.cameras.empty())
     scene.update({{"size", {1920, std::lround(1920 / copied.camera_aspect)}}, {"cameras", copied.cameras}});
 

@@ -19,6 +19,8 @@ function styled(element, properties) {
   return element;
 }
 
+const image = (src, alt) => Object.assign(make("img"), { src, alt, draggable: false });
+const clamped = (x, low, high) => Math.min(Math.max(x, low), high);
 const withMinus = (text) => text.replace(/^-/, "−");
 const known = (x) => x !== null && x !== undefined;
 const digits = (x, count = 3) => (known(x) ? withMinus(String(Number(x.toPrecision(count)))) : "");
@@ -31,21 +33,28 @@ const withMargin = ({ value, high }, format = signedPercent) => make("span", for
 const meter = (text, share) => make("span", styled(make("span.meter"), { "--filled": `${100 * (share || 0)}%` }), make("span.metered", text));
 
 // A column has a `title` and a `cell(row)`; `text` sets it to the left, and `key(row)` lets a click sort by it.
-function fillTable(table, columns, rows, { sortedBy, most = Infinity, classOf } = {}) {
+// The rows in `first` are shown until a heading is clicked. `onRow(element, row)` and `onFill(rows)` see what is shown.
+function fillTable(table, columns, rows, options = {}) {
+  const { sortedBy, most = Infinity, first, classOf, onRow, onFill } = options;
+  const refill = (changes) => fillTable(table, columns, rows, { ...options, first: null, ...changes });
   const heading = (column) => {
     const cell = make(column.text ? "th.text" : "th", column.key ? make("button", column.title) : column.title);
     if (column === sortedBy) cell.setAttribute("aria-sort", "descending");
-    if (column.key) cell.onclick = () => fillTable(table, columns, rows, { sortedBy: column, most, classOf });
+    if (column.key) cell.onclick = () => refill({ sortedBy: column });
     return cell;
   };
   const line = (row) => {
     const cells = columns.map((column) => make(column.text ? "td.text" : "td", column.cell(row)));
-    cells[0].title = cells[0].textContent;
-    return Object.assign(make("tr", ...cells), { className: classOf?.(row) ?? "" });
+    cells[0].title = (cells[0].querySelector(".name") ?? cells[0]).textContent;
+    const element = Object.assign(make("tr", ...cells), { className: classOf?.(row) ?? "" });
+    onRow?.(element, row);
+    return element;
   };
   const sorted = sortedBy ? [...rows].sort((a, b) => sortedBy.key(b) - sortedBy.key(a)) : rows;
-  table.replaceChildren(make("tr", ...columns.map(heading)), ...sorted.slice(0, most).map(line));
-  table.showMost = (count) => fillTable(table, columns, rows, { sortedBy, most: count, classOf });
+  const shown = first ? sorted.filter((row) => first.includes(row)) : sorted.slice(0, most);
+  table.replaceChildren(make("tr", ...columns.map(heading)), ...shown.map(line));
+  table.showMost = (count) => refill({ most: count });
+  onFill?.(shown);
 }
 
 function showFrame(headline, findings) {

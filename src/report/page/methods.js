@@ -26,13 +26,13 @@ function showFigures() {
 }
 
 function showCards() {
-  const picture = (src, alt) => styled(Object.assign(make("img"), { src, alt, draggable: false }), { width: "100%", display: "block" });
+  const picture = (src, alt) => styled(image(src, alt), { width: "100%", display: "block" });
   methods.forEach((method, i) => {
     const own = data.pictures.methods[i];
-    const image = picture(own.image, `One run of ${method.label}`);
-    image.onpointerdown = () => (image.src = data.pictures.truth);
-    image.onpointerup = image.onpointerleave = () => (image.src = own.image);
-    find("#cards").append(make("article.card", make("h3.verbatim", method.label), image, picture(own.flip, `FLIP of ${method.label}`),
+    const run = picture(own.image, `One run of ${method.label}`);
+    run.onpointerdown = () => (run.src = data.pictures.truth);
+    run.onpointerup = run.onpointerleave = () => (run.src = own.image);
+    find("#cards").append(make("article.card", make("h3.verbatim", method.label), run, picture(own.flip, `FLIP of ${method.label}`),
       ...method.findings.slice(0, 3).map((text) => make("p", text)), ...method.warnings.map((text) => make("p.note", text)),
       make("p", linkTo(method, "Its whole study"))));
   });

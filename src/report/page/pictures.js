@@ -42,6 +42,10 @@ class Picture {
     return (this.planes === 1 ? [base] : [base + this.codes[pixels + i], base, base + this.codes[2 * pixels + i]]).map((code) => this.decode(code));
   }
 
+  shareAbove(limit) {
+    return this.codes.reduce((count, code) => count + (this.decode(code) > limit), 0) / this.codes.length;
+  }
+
   // This matches the tone mapping of the program's own PNGs.
   static displayByte(radiance, stops) {
     const x = Math.min(Math.max(radiance * 2 ** (stops - (data.ev100 ?? 0)), 0), 100);
@@ -103,4 +107,19 @@ class Picture {
   }
 }
 
-const pictures = Object.fromEntries(Object.entries(data.pictures).map(([name, stored]) => [name, new Picture(name, stored)]));
+const unpackAll = (all) => Object.fromEntries(Object.entries(all).map(([name, stored]) => [name, new Picture(name, stored)]));
+const pictures = unpackAll(data.pictures);
+
+async function decoded(address) {
+  const element = image(address, "");
+  await element.decode();
+  return element;
+}
+
+// Returns a new canvas of a picture, through a CSS filter, and at most so many pixels along its longer side.
+function copyOf(source, mostPixels, filter = "none") {
+  const shrink = Math.ceil(Math.max(source.width, source.height) / mostPixels);
+  const canvas = Object.assign(make("canvas"), { width: Math.ceil(source.width / shrink), height: Math.ceil(source.height / shrink) });
+  Object.assign(canvas.getContext("2d"), { filter }).drawImage(source, 0, 0, canvas.width, canvas.height);
+  return canvas;
+}

@@ -10,8 +10,8 @@ function namePictures() {
       ? ["Bias", "The mean of the runs less the reference, relative to the reference. Fine grain is noise that the runs have not averaged out."]
       : ["Error", "The test image less the reference, relative to the reference: bias and noise together."],
     significant: ["Surely biased", `${percent(report.significant_share)} of the pixels. Of those marked, at most ${roundPercent(report.false_discovery_rate)} are expected to be there by chance.`],
+    visible: ["Visible", "The share of the runs in which a viewer would see the error here."],
     rel_noise: ["Noise", "The standard deviation of one run, relative to the reference."],
-    visible: ["Visible", "Where a viewer would see the error."],
     flip: ["FLIP", "How much the difference stands out to someone who flips between the reference and one run."],
   };
   for (const entry of report.ledger ?? []) {
@@ -85,6 +85,21 @@ function showOverTime() {
   ], frames);
 }
 
+function showModelRange() {
+  const range = report.model_range;
+  if (!range) return;
+  find("#model-range").hidden = false;
+  const ends = (low, high) => `${signedPercent(low)} to ${signedPercent(high)}`;
+  find("#model-range p").textContent = `We had to guess parts of how the engine works. Over the plausible values of those guesses, the energy bias is from ${ends(range.low, range.high)}.`;
+  find("#model-range ul").append(...range.findings.map(({ text, holds }) => make("li", make(holds ? "span.badge" : "span.badge.quiet", holds ? "holds" : "in doubt"), text)));
+  fillTable(find("#model-range table"), [
+    { title: "Guess", cell: (guess) => guess.setting },
+    { title: "Tried", cell: (guess) => `${digits(guess.low)} to ${digits(guess.high)}` },
+    { title: "Energy bias", cell: (guess) => ends(guess.energy_bias_low, guess.energy_bias_high) },
+    { title: "Why that range", text: true, cell: (guess) => guess.reason },
+  ], range.guesses);
+}
+
 function showParts() {
   const named = (parts, prefix) => Object.entries(parts).map(([name, figures]) => [prefix + name, figures]);
   const rows = [
@@ -133,12 +148,14 @@ function showRunDetails() {
 
 document.body.style.setProperty("--aspect", imageWidth / imageHeight);
 namePictures();
-showFrame(report.findings[0], report.findings.slice(1));
+// A study's headline is its plain answer, which showOpening() gives.
+if (report.ledger) showFrame("", report.findings);
+else showFrame(report.findings[0], report.findings.slice(1));
 showHeadlineFigures();
-showLights();
 showAdvice();
 showOverTime();
+showModelRange();
 showParts();
 showMetrics();
 showRunDetails();
-Promise.all([showViewer(), showLedger(), ...showMaps()]).then(() => (document.body.dataset.ready = "true"));
+Promise.all([showOpening(), showPlayer(), showLights(), showViewer(), showLedger(), ...showMaps()]).then(() => (document.body.dataset.ready = "true"));

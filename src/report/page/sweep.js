@@ -22,7 +22,9 @@ function showSweepVerdict() {
     `Yours cost ${cost(points[0])}.` + (best && best !== points[0] ? ` The best cost ${cost(best)}.` : ""),
     (report.searched ? `A search tried ${points.length} of ${report.grid_size} combinations` : `Of ${report.grid_size} combinations, ${report.refused.length ? `all but ${report.refused.length}` : "all"} were run`) +
       `, each for ${plural(report.runs, "run")} of ${plural(report.frames, "frame")}. ` + (limits ? `The budget is ${limits}.` : "There is no budget."),
-  ]);
+    report.shots && `Each figure is that of the worst of ${report.shots.length} shots: ${report.shots.map((shot) => shot.name).join(", ")}.`,
+    report.sample && `The figures are estimates for ${report.size.join("×")}, from ${roundPercent(report.sample.share)} of the work.`,
+  ].filter(Boolean));
   find("#best").hidden = !best;
   const lines = report.best_settings.filter((line) => line.startsWith("r."));
   find("#ini").textContent = ["[ConsoleVariables]", ...lines].join("\n");

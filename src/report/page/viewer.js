@@ -1,6 +1,7 @@
 // This script shows pictures in panes, which all share one zoom, exposure and pointed-at pixel.
 
-const [imageWidth, imageHeight] = report.size;
+// A study of a sample has pictures that are smaller than the size that it reports on.
+const { width: imageWidth, height: imageHeight } = pictures.reference;
 const view = { zoom: 1, left: 0, top: 0, stops: 0, pixel: null };
 const panes = [];
 
