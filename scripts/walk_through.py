@@ -83,8 +83,9 @@ def draw_noise(before: Path, after: Path) -> None:
 def photograph_report(folder: Path) -> None:
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1100, "height": 900})
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1366, "height": 900})
         page.goto((folder / "report.html").as_uri())
+        page.wait_for_selector("body[data-ready]")
         for section in ("ledger", "lights"):
             page.locator(f"#{section}").screenshot(path=picture_path(f"{section}.png"))
 

@@ -12,7 +12,7 @@ namespace {
 // These limits keep a page's player to a few megabytes.
 constexpr int kMostReelPixelsAcross = 480;
 constexpr int kMostReelFrames = 48;
-constexpr int kReelQuality = 82;
+constexpr size_t kMostReelBytes = 3'000'000;
 
 // A filter's blur at a moving edge would pass for a ghost. A wider blur of both pictures hides it, and keeps a lag.
 std::vector<float> softened(const Signal& signal) {
@@ -56,7 +56,14 @@ Image ReelRecorder::thinned(const Image& image) const {
 }
 
 std::string ReelRecorder::picture(const Image& image) const {
-  return encode_display_image(to_display(image.size(), image.beauty(), ev100_), "jpg", kReelQuality);
+  const size_t most_bytes = kMostReelBytes / 2 / min(frame_count_, kMostReelFrames);
+  const Image display = to_display(image.size(), image.beauty(), ev100_);
+  std::string bytes;
+  for (const int quality : {85, 65, 40, 20}) {
+    bytes = encode_display_image(display, "jpg", quality);
+    if (bytes.size() <= most_bytes) break;
+  }
+  return bytes;
 }
 
 void ReelRecorder::add(const Image& image, const Image& truth, bool truth_is_new) {

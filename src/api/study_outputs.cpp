@@ -52,8 +52,8 @@ Report StudyOutputs::store_images(const Path& part, Shot& shot, const Study& stu
   Report pictures;
   tbb::parallel_invoke(
       [&] {
-        pictures = page_pictures(
-            {shot.pictured_truth(), pictured.simulation.image, pictured.comparison.maps, ev100, &pictured.ledger});
+        pictures = page_pictures({shot.pictured_truth(), pictured.simulation.image, pictured.comparison.maps, ev100,
+                                  &pictured.ledger, pictured.reel.has_value()});
       },
       [&] {
         folder_->write(part / "realtime.exr", [&](const Path& path) { write_exr(path, study.simulation.image); });

@@ -13,18 +13,24 @@
 namespace lightproof::internal {
 namespace {
 
-// The page's table shows this many lights at a time, so the worst this many by each measure get a picture.
-constexpr size_t kPicturedLights = 10;
+// The page's table shows this many lights at a time, so the worst this many by each measure get a larger picture.
+constexpr size_t kWorstLights = 10;
+// A picture in a row of that table is this wide.
+constexpr int kRowPixels = 80;
 
 // Renders one light of the scene, or none. An image without lights still has its depth.
 Image render_alone(const Experiment& experiment, std::optional<size_t> index) {
   constexpr int kSamples = 4;
-  experiment.scene->edit_lights([index](std::vector<Light>& lights) {
+  const auto edit_lights = [&](std::function<void(std::vector<Light>&)> edit) {
+    experiment.scene->edit_lights(std::move(edit));
+    experiment.opaque_pass->follow_pose();
+  };
+  const boost::scope::defer_guard restore([&] { edit_lights({}); });
+  edit_lights([index](std::vector<Light>& lights) {
     for (size_t i = 0; i < lights.size(); ++i) {
       if (i != index) lights[i].intensity = {};
     }
   });
-  experiment.opaque_pass->follow_pose();
   return render_direct(*experiment.scene, *experiment.opaque_pass, {.budget = {kSamples}}, experiment.unseen_progress)
       .image;
 }
@@ -32,6 +38,7 @@ Image render_alone(const Experiment& experiment, std::optional<size_t> index) {
 // One light of hundreds is too dim to see at the scene's exposure, so its picture is brightened by whole stops.
 Report picture_of_light(const Image& alone, double ev100) {
   constexpr double kMostStops = 10;
+  constexpr int kQuality = 85;
   Image light(alone.size());
   const Planes<float> rgb = light.add_layer(layer::kBeauty);
   const ReflectedLight reflected(alone);
@@ -42,7 +49,7 @@ Report picture_of_light(const Image& alone, double ev100) {
   }
   if (lit.empty()) return {{"picture", nullptr}};
   const double stops = clamp(std::floor(ev100 - std::log2(quantile(lit, 0.98))), 0.0, kMostStops);
-  return {{"picture", jpeg_uri(to_display(light.size(), light.beauty(), ev100 - stops))}, {"stops", stops}};
+  return {{"picture", jpeg_uri(to_display(light.size(), light.beauty(), ev100 - stops), kQuality)}, {"stops", stops}};
 }
 
 // A sight is what the camera sees, in a small image.
@@ -121,28 +128,30 @@ Report mark_lights(const Experiment& experiment, const Study& study) {
   LP_ASSERT(scene.viewport().is_whole() || scene.viewport().is_crop());
   // The pictures shrink with a small study, so that they stay a small part of its time.
   const Int2 size = scene.viewport().image_size();
-  const ViewportScope small(experiment, scene.viewport().preview(clamp(max(size.x, size.y) / 3, 64, 240)));
-  const Viewport& viewport = scene.viewport();
+  const ViewportScope small(experiment, scene.viewport().preview(clamp(max(size.x, size.y) / 2, kRowPixels, 320)));
   const std::vector<Light> lights = scene.pose().lights;
-  const std::vector<size_t> pictured = worst_lights(study.lights, kPicturedLights);
+  const Sight sight{scene.pose().camera, pixel_centre(scene.viewport().frame_pixel({0, 0})) - pixel_centre({0, 0}),
+                    render_alone(experiment, {})};
 
+  // Each picture poses the whole scene again, so a vast scene gets fewer.
+  const size_t affordable = std::max<size_t>(1'000'000 / (scene.scene().instances.size() + lights.size()), 1);
   Report marks = Report::object();
-  Sight sight{scene.pose().camera, pixel_centre(viewport.frame_pixel({0, 0})) - pixel_centre({0, 0})};
-  {
-    const boost::scope::defer_guard restore([&] {
-      scene.edit_lights({});
-      experiment.opaque_pass->follow_pose();
-    });
-    sight.image = render_alone(experiment, {});
-    for (const size_t i : pictured) {
-      marks[std::to_string(i)] = study.lights[i].true_share > 0
-                                     ? picture_of_light(render_alone(experiment, i), experiment.ev100)
-                                     : Report{{"picture", nullptr}};
+  const auto add_pictures = [&](size_t count) {
+    for (const size_t i : worst_lights(study.lights, std::min(count, affordable))) {
+      Report& mark = marks[std::to_string(i)];
+      if (!mark.is_null()) continue;
+      mark = study.lights[i].true_share > 0 ? picture_of_light(render_alone(experiment, i), experiment.ev100)
+                                            : Report{{"picture", nullptr}};
     }
+  };
+  add_pictures(kWorstLights);
+  {
+    const ViewportScope smaller(experiment, scene.viewport().preview(kRowPixels));
+    add_pictures(kListedLights);
   }
 
   Box<float> shown = sight.bounds();
-  for (const size_t i : pictured) {
+  for (const size_t i : worst_lights(study.lights, kWorstLights)) {
     if (study.lights[i].position_m) shown.include(lights[i].position);
   }
   // The camera is always below its own room's ceiling, so a cut at its height opens that room.

@@ -135,7 +135,7 @@ std::string assemble(std::string_view title, std::string_view body, std::initial
 
 Report page_pictures(const PageContents& contents) {
   // A page stays under 15 MB, and a study's needs room for its illustrations.
-  const double most_bytes = contents.ledger == nullptr ? 14e6 : 8e6;
+  const double most_bytes = 14e6 - (contents.ledger == nullptr ? 0 : 2.5e6) - (contents.has_reel ? 4e6 : 0);
   return {{"ev100", to_report(contents.ev100)}, {"pictures", pack_pictures(list_pictures(contents), most_bytes)}};
 }
 

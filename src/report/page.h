@@ -13,6 +13,7 @@ struct PageContents {
   const Image& maps;            // This is Comparison::maps.
   std::optional<double> ev100;  // Display images have no exposure.
   const Ledger* ledger = nullptr;
+  bool has_reel = false;
 };
 
 // Returns the pictures as a page carries them, which is far smaller than the images that they are made from.

@@ -1,4 +1,6 @@
+import base64
 import csv
+import io
 import json
 import shutil
 
@@ -6,6 +8,7 @@ import numpy as np
 import pytest
 from conftest import HOSTILE_NAME, ROOT, lightproof, read_channels, report_in, write_exr
 from playwright.sync_api import expect, sync_playwright
+from skimage.io import imread
 
 
 @pytest.fixture(scope="session")
@@ -56,7 +59,7 @@ def study_of(folder, scene, *options, frames=4):
 
 
 def effect(name):
-    return {**json.loads((ROOT / f"scenes/effects/{name}.json").read_text()), "size": [64, 36]}
+    return {**json.loads((ROOT / f"scenes/effects/{name}.json").read_text()), "size": [32, 18]}
 
 
 def page_data(folder):
@@ -96,7 +99,7 @@ def test_the_first_screen_has_the_answer_and_lines_to_copy(show, study):
 
 
 @pytest.mark.parametrize("crop", [None, [24, 8, 64, 48]])
-def test_marks_and_pictures_are_where_the_lights_are(show, tmp_path, crop):
+def test_marks_and_pictures_are_where_the_lights_are(tmp_path, crop):
     """The camera looks straight down, with 12 pixels to the metre, under a ceiling and beside a wall."""
     spots = [[-1, 0.2, -1], [2, 0.2, 1]]
     scene = {
@@ -114,15 +117,9 @@ def test_marks_and_pictures_are_where_the_lights_are(show, tmp_path, crop):
     left, top, width, height = crop or [0, 0, 96, 72]
     data = page_data(tmp_path)
     plan = data["plan"]
-    page = show(tmp_path / "report.html")
 
     def greys(address):
-        script = """async (address) => {
-            const c = copyOf(await decoded(address), 9999);
-            return [c.height, c.getContext('2d').getImageData(0, 0, c.width, c.height).data.filter((_, i) => i % 4 == 1).join()];
-        }"""
-        rows, values = page.evaluate(script, address)
-        return np.array(values.split(","), int).reshape(rows, -1)
+        return imread(io.BytesIO(base64.b64decode(address.partition(",")[2])))[..., 1]
 
     for index, (x, _, z) in enumerate(spots):
         mark = data["marks"][str(index)]
@@ -162,7 +159,7 @@ def test_advice_is_in_the_terms_of_the_editor(show, tmp_path, generator, placeme
     (tmp_path / "level.gltf").write_text(json.dumps(model))
     scene = effect("sunk") | key
     scene["objects"].append({"file": "level.gltf", **placement})
-    light = report_in(study_of(tmp_path, scene))["lights"][0]
+    light = report_in(study_of(tmp_path, scene, "--advice", 1 if words else 0))["lights"][0]
     assert light["position"] == [0, 0.1, -2] and (light["editor"] or {}).get("location") == location
     if words:
         assert float(light_rows(tmp_path)[0]["editor_move_z"]) == light["editor"]["move"][2]
@@ -183,15 +180,15 @@ def test_a_moving_scene_can_be_scrubbed_and_only_history_leaves_trails(show, tmp
         assert page.inner_text("#moment").startswith(f"frame {frame},")
         return page.eval_on_selector_all(".screens canvas", "all => all.map((canvas) => canvas.toDataURL())")
 
-    assert len({*screens(3), *screens(20)}) == 4
+    assert len({*screens(3), *screens(12)}) == 4
     page.click("#play")
-    expect(page.locator("#moment")).not_to_contain_text("frame 20,")
+    expect(page.locator("#moment")).not_to_contain_text("frame 12,")
 
 
 def test_shots_are_ranked_and_linked(show, study, tmp_path):
     scene = json.loads((study / "scene.json").read_text()) | {"size": [48, 27]}
-    far = {"name": HOSTILE_NAME, "position": [2, 3, 3], "look_at": [2, 0, 0]}
-    scene["cameras"] = [{"name": "door", **scene.pop("camera")}, far]
+    above = {"name": HOSTILE_NAME, "position": [2, 3, 3], "look_at": [2, 0, 0]}
+    scene["cameras"] = [{"name": "door", **scene.pop("camera")}, above]
     report = report_in(study_of(tmp_path, scene, "--camera", "all", "--advice", 2, "--set", "MaxShadingWeight=4"))
     page = show(tmp_path / "report.html")
     assert page.inner_text("h1") == "A player would see it in 2 of 2 shots."

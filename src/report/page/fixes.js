@@ -2,7 +2,8 @@
 
 const MOST_NAMED_LIGHTS = 3;
 const editor = report.editor ?? { unit: "m", range_property: "range" };
-const wholePercent = (x) => (x > 0 && x < 0.005 ? "under 1%" : fixedPercent(x, 0));
+// A share must not be rounded up to a threshold that it misses.
+const wholePercent = (x) => (x > 0 && x < 0.01 ? "under 1%" : fixedPercent(x < 0.1 ? Math.min(x, 0.09) : x, 0));
 const tooMuch = (bias) => `${wholePercent(Math.abs(bias))} too ${bias < 0 ? "dark" : "bright"}`;
 const typed = (x) => withMinus(String(Number(x.toFixed(editor.unit === "cm" ? 1 : 3))));
 const inUnits = (x) => `${typed(x)} ${editor.unit}`;

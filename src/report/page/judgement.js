@@ -38,6 +38,7 @@ function showDoubts() {
   find("#doubts").append(...[
     report.megalights_off && `Your settings switch MegaLights off (${report.megalights_off}). This is how it would look if it were on.`,
     shown[0] * shown[1] < own[0] * own[1] && `This was studied at ${shown.join("×")}, below the scene’s ${own.join("×")}. The answer can be quite different at full size.`,
+    report.lights?.length === 0 && "This judges only the light that has bounced, and the pictures show only that.",
     report.crop && `This is only a ${size.join("×")} part of the picture.`,
     sample && `The figures are estimates for ${size.join("×")}, from ${wholePercent(sample.share)} of the work.` +
       (sample.stride > 1 ? ` The pictures are a preview, ${sample.stride} times smaller, in which the error can look different.` : ""),

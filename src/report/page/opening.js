@@ -103,7 +103,7 @@ async function showOpening() {
   const worst = trailShare > report.visible_share ? worstPlace(ghosting) : worstPlace(flip, ...(level ? [visible] : []));
   find("#where").textContent = [
     report.visible_share > 0 ? `The error shows in ${wholePercent(report.visible_share)} of the picture${reelMaps ? " in the last frame" : ""}.` : "No part of a still picture looks different from the truth.",
-    hasTrails && `Trails cross ${wholePercent(trailShare)} of it.`,
+    hasTrails && `Trails cross ${wholePercent(trailShare)} of ${report.sample?.stride > 1 ? "the preview" : "it"}.`,
     level > 0 && `It is worst ${placeName(worst)}.`,
     level === 0 && symptoms.length > 0 && `Measured closely, it is ${listed(symptoms)}.`,
   ].filter(Boolean).join(" ");
@@ -115,7 +115,7 @@ async function showOpening() {
   const now = data.outcomes.before ? await decoded(data.outcomes.before) : copyOf(run.painted(0), 960);
   const afters = await loadAfters();
   // Where nearly all of the picture is wrong, the pink still tells the worse parts from the rest.
-  const strengthAt = (x, y) => Math.max(Math.min(visible.valuesAt(x, y)[0], 1) * Math.min(0.3 + flip.valuesAt(x, y)[0], 1),
+  const strengthAt = (x, y) => Math.max(Math.min(visible.valuesAt(x, y)[0], 1) * (0.25 + 0.5 * flip.valuesAt(x, y)[0]),
     hasTrails && ghosting.valuesAt(x, y)[0] > THRESHOLDS.ghost ? 0.6 : 0);
   const where = paintWhere(now, strengthAt, level && worst);
   const show = (source, caption) => () => {
