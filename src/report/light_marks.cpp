@@ -18,15 +18,15 @@ constexpr size_t kWorstLights = 10;
 // A picture in a row of that table is this wide.
 constexpr int kRowPixels = 80;
 
-// Renders one light of the scene, or none. An image without lights still has its depth.
+void edit_lights(const Experiment& experiment, std::function<void(std::vector<Light>&)> edit) {
+  experiment.scene->edit_lights(std::move(edit));
+  experiment.opaque_pass->follow_pose();
+}
+
+// Renders one light of the scene, or none, and leaves the others off. An image without lights still has its depth.
 Image render_alone(const Experiment& experiment, std::optional<size_t> index) {
   constexpr int kSamples = 4;
-  const auto edit_lights = [&](std::function<void(std::vector<Light>&)> edit) {
-    experiment.scene->edit_lights(std::move(edit));
-    experiment.opaque_pass->follow_pose();
-  };
-  const boost::scope::defer_guard restore([&] { edit_lights({}); });
-  edit_lights([index](std::vector<Light>& lights) {
+  edit_lights(experiment, [index](std::vector<Light>& lights) {
     for (size_t i = 0; i < lights.size(); ++i) {
       if (i != index) lights[i].intensity = {};
     }
@@ -130,6 +130,7 @@ Report mark_lights(const Experiment& experiment, const Study& study) {
   const Int2 size = scene.viewport().image_size();
   const ViewportScope small(experiment, scene.viewport().preview(clamp(max(size.x, size.y) / 2, kRowPixels, 320)));
   const std::vector<Light> lights = scene.pose().lights;
+  const boost::scope::defer_guard restore([&] { edit_lights(experiment, {}); });
   const Sight sight{scene.pose().camera, pixel_centre(scene.viewport().frame_pixel({0, 0})) - pixel_centre({0, 0}),
                     render_alone(experiment, {})};
 

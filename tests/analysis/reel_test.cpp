@@ -35,6 +35,21 @@ TEST(Reel, ALagIsAGhostButNoiseAndASteadyBiasAreNot) {
   EXPECT_LT(mean_of(film_dimming(0, 1, 0.2).ghosting), 0.01);
 }
 
+TEST(Reel, ABlurredEdgeThatKeepsUpIsBelowThePagesThreshold) {
+  constexpr Int2 kSize{48, 1};
+  const auto shadow = [&](double edge, double width) {
+    return grey_image(kSize, [=, x = 0.0]() mutable { return saturate(0.5 + (x++ - edge) / width); });
+  };
+  const auto worst_ghost = [&](double lag) {
+    ReelRecorder recorder(kSize, 16, 0);
+    for (int frame = 0; frame < 16; ++frame)
+      recorder.add(shadow(8.5 + 2 * frame - lag, 4), shadow(8.5 + 2 * frame, 1), true);
+    return std::ranges::max(recorder.result().ghosting);
+  };
+  EXPECT_LT(worst_ghost(0), 0.1);
+  EXPECT_GT(worst_ghost(2), 0.1);
+}
+
 TEST(Reel, FlickerIsTheNoiseOfTwoFrames) {
   EXPECT_EQ(mean_of(film_dimming(0, 0.7, 0).flicker), 0);
   const double relative_to_scale = 0.25 / sqrt(relative_error_scale(0.25, 1));

@@ -154,7 +154,7 @@ def test_an_unreal_light_comes_back_as_it_was_typed(tmp_path):
         ("Unreal Engine 5.4", {}, {"editor": "none"}, None, None),
     ],
 )
-def test_advice_is_in_the_terms_of_the_editor(show, tmp_path, generator, placement, key, location, words):
+def test_advice_is_in_the_terms_of_the_editor(request, tmp_path, generator, placement, key, location, words):
     model = {"asset": {"version": "2.0", "generator": generator}, "scenes": [{"nodes": []}]}
     (tmp_path / "level.gltf").write_text(json.dumps(model))
     scene = effect("sunk") | key
@@ -163,17 +163,14 @@ def test_advice_is_in_the_terms_of_the_editor(show, tmp_path, generator, placeme
     assert light["position"] == [0, 0.1, -2] and (light["editor"] or {}).get("location") == location
     if words:
         assert float(light_rows(tmp_path)[0]["editor_move_z"]) == light["editor"]["move"][2]
-        assert words in show(tmp_path / "report.html").text_content("#to-do")
+        assert words in request.getfixturevalue("show")(tmp_path / "report.html").text_content("#to-do")
 
 
-def test_a_moving_scene_can_be_scrubbed_and_only_history_leaves_trails(show, tmp_path):
-    shares = []
-    for setting in ("Temporal=0", "Temporal.NeighborhoodClampScale=10"):
-        options = ["--advice", 0, "--size", "128x72", "--set", setting]
-        page = show(study_of(tmp_path, effect("moving-shadow"), *options, frames=24) / "report.html")
-        shares.append(page.evaluate("reelMaps.ghosting.shareAbove(0.1)"))
-        assert ("trails" in page.inner_text("h1")) == (len(shares) == 2)
-    assert shares[0] < 0.002 and shares[1] > 0.05
+def test_a_moving_scene_can_be_scrubbed_and_its_trails_are_named(show, tmp_path):
+    options = ["--advice", 0, "--size", "64x36", "--set", "Temporal.NeighborhoodClampScale=10"]
+    page = show(study_of(tmp_path, effect("moving-shadow"), *options, frames=16) / "report.html")
+    assert page.evaluate("reelMaps.ghosting.shareAbove(0.1)") > 0.05 and "trails" in page.inner_text("h1")
+    expect(page.locator("#reel-maps canvas")).to_have_count(2)
 
     def screens(frame):
         page.fill("#scrub", str(frame))
@@ -186,7 +183,7 @@ def test_a_moving_scene_can_be_scrubbed_and_only_history_leaves_trails(show, tmp
 
 
 def test_shots_are_ranked_and_linked(show, study, tmp_path):
-    scene = json.loads((study / "scene.json").read_text()) | {"size": [48, 27]}
+    scene = json.loads((study / "scene.json").read_text()) | {"size": [32, 18]}
     above = {"name": HOSTILE_NAME, "position": [2, 3, 3], "look_at": [2, 0, 0]}
     scene["cameras"] = [{"name": "door", **scene.pop("camera")}, above]
     report = report_in(study_of(tmp_path, scene, "--camera", "all", "--advice", 2, "--set", "MaxShadingWeight=4"))
