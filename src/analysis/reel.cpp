@@ -16,7 +16,7 @@ constexpr size_t kMostReelBytes = 3'000'000;
 
 // A filter's blur at a moving edge would pass for a ghost. A wider blur of both pictures hides it, and keeps a lag.
 std::vector<float> softened(const Signal& signal) {
-  constexpr int kRadius = 4;
+  constexpr int kRadius = 3;
   const Tiling tiling(signal.size);
   const auto pass = [&](const std::vector<float>& values, Int2 step) {
     return parallel_map(values.size(), [&](size_t i) {
@@ -29,7 +29,9 @@ std::vector<float> softened(const Signal& signal) {
       return sum / (2 * kRadius + 1);
     });
   };
-  return pass(pass(signal.value, {1, 0}), {0, 1});
+  // One box would let some of the blur through at its own sharp ends.
+  const auto box = [&](const std::vector<float>& values) { return pass(pass(values, {1, 0}), {0, 1}); };
+  return box(box(signal.value));
 }
 
 }  // namespace
