@@ -61,7 +61,7 @@ std::string ReelRecorder::picture(const Image& image) const {
   const size_t most_bytes = kMostReelBytes / 2 / min(frame_count_, kMostReelFrames);
   const Image display = to_display(image.size(), image.beauty(), ev100_);
   std::string bytes;
-  for (const int quality : {85, 65, 40, 20}) {
+  for (const int quality : {96, 80, 50, 20}) {
     bytes = encode_display_image(display, "jpg", quality);
     if (bytes.size() <= most_bytes) break;
   }
