@@ -30,4 +30,11 @@ double mean_of(std::span<const double> values);
 // There must be two or more values, and they must be independent.
 Uncertainty uncertainty_of_mean(std::span<const double> values);
 
+// Clusters that all agree do not show that no other kind exists. For the mean of a figure from 0 to 1, this allows for
+// one more that is off by a half, in the manner of Agresti and Coull 1998.
+inline Uncertainty of_a_missed_cluster(size_t count) {
+  const double shift = 0.5 / static_cast<double>(count);
+  return {shift * shift};
+}
+
 }  // namespace lightproof::internal

@@ -87,7 +87,9 @@ Estimate SampleEstimator::perceived_mean(const SampledPlane& map) const {
   const Means means = means_in(sample_->windows, map.windows, map.overview, kMargin);
   std::vector<double> residuals(means.fine.size());
   std::ranges::transform(means.fine, means.coarse, residuals.begin(), std::minus());
-  const Estimate mean = uncertainty_from_windows(residuals).around(mean_of(map.overview) + mean_of(residuals));
+  const Uncertainty of_missed = of_a_missed_cluster(residuals.size()).scaled(std::ranges::max(map.overview));
+  const Estimate mean =
+      (uncertainty_from_windows(residuals) + of_missed).around(mean_of(map.overview) + mean_of(residuals));
   return {clamp(mean.value, 0.0, 1.0), clamp(mean.low, 0.0, 1.0), clamp(mean.high, 0.0, 1.0)};
 }
 

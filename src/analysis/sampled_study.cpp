@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/sample_estimator.h"
+#include "analysis/sampled_quantile.h"
 
 namespace lightproof::internal {
 namespace {
@@ -65,7 +66,7 @@ Estimate widened(const Estimate& own, double margin) {
 
 // These figures are not totals, so their intervals come from a jackknife that leaves out one column of windows at a
 // time.
-void add_sampling_intervals(const Viewport& sample, const Signal& truth, const Signal& test, Comparison& comparison) {
+void add_rms_intervals(const Viewport& sample, const Signal& truth, const Signal& test, Comparison& comparison) {
   const auto figures_of = [](const ErrorStatistics& errors) {
     std::map<std::string, Estimate> figures;
     const auto exactly = [](double value) { return Estimate{value, value, value}; };
@@ -74,15 +75,6 @@ void add_sampling_intervals(const Viewport& sample, const Signal& truth, const S
          {std::pair{"rel_bias", errors.relative_bias}, {"rel_noise", errors.relative_noise}}) {
       if (rms) figures[name] = rms->interval.value_or(exactly(rms->value));
     }
-    if (!errors.typical) return figures;
-    const TypicalErrors& typical = *errors.typical;
-    figures.insert(
-        {{"typical_error", exactly(typical.error.median)}, {"typical_error_p95", exactly(typical.error.p95)}});
-    if (!typical.bias || !typical.noise) return figures;
-    figures.insert({{"typical_bias", bias_range(typical.bias->median, typical.standard_error.median)},
-                    {"typical_bias_p95", bias_range(typical.bias->p95, typical.standard_error.p95)},
-                    {"typical_noise", exactly(typical.noise->median)},
-                    {"typical_noise_p95", exactly(typical.noise->p95)}});
     return figures;
   };
   std::map<std::string, std::vector<double>> replicates;
@@ -93,8 +85,7 @@ void add_sampling_intervals(const Viewport& sample, const Signal& truth, const S
     }
     const Signal true_part = truth.part(others);
     if (true_part.mean <= 0) continue;
-    ErrorStatistics errors = measure_errors(true_part, test.part(others));
-    errors.typical = measure_typical(truth, test, others);
+    const ErrorStatistics errors = measure_errors(true_part, test.part(others));
     for (const auto& [name, figure] : figures_of(errors)) replicates[name].push_back(figure.value);
   }
   for (const auto& [name, figure] : figures_of(comparison.errors)) {
@@ -103,6 +94,28 @@ void add_sampling_intervals(const Viewport& sample, const Signal& truth, const S
     values.resize(Viewport::kWindowsAcross);
     const double margin = uncertainty_of_mean(values).scaled(Viewport::kWindowsAcross - 1).around(0).high;
     comparison.sampling_intervals[name] = widened(figure, margin);
+  }
+}
+
+void add_typical_intervals(const Viewport& sample, const Signal& truth, const Signal& test, Comparison& comparison) {
+  const PixelErrors each = measure_pixels(truth, test);
+  if (each.pixels.empty()) return;
+  std::vector<int> windows(each.pixels.size());
+  std::ranges::transform(each.pixels, windows.begin(), [&](int pixel) {
+    return pixel / truth.size.x / kWindowSide * Viewport::kWindowsAcross + pixel % truth.size.x / kWindowSide;
+  });
+  std::vector<float> standard_errors = each.standard_error;
+  for (const auto& [suffix, share] : {std::pair{std::string(), 0.5}, {"_p95", 0.95}}) {
+    const auto interval_of = [&, share = share](const std::vector<float>& values) {
+      return sampled_quantile(values, windows, static_cast<int>(sample.windows.size()), share);
+    };
+    comparison.sampling_intervals["typical_error" + suffix] = interval_of(each.error);
+    if (test.variance.empty()) continue;
+    comparison.sampling_intervals["typical_noise" + suffix] = interval_of(each.noise);
+    const Estimate bias = interval_of(each.bias);
+    const double standard_error = quantile(standard_errors, share);
+    comparison.sampling_intervals["typical_bias" + suffix] = {bias.value, bias_range(bias.low, standard_error).low,
+                                                              bias_range(bias.high, standard_error).high};
   }
 }
 
@@ -128,7 +141,10 @@ void estimate_whole_frame(Truths truths, const Study& highlights, Study& study) 
     }
   }
   estimate_ledger(truths, highlights, study);
-  add_sampling_intervals(sample.windows, Signal(truths.own->image), Signal(study.simulation.image), comparison);
+  const Signal truth(truths.own->image);
+  const Signal test(study.simulation.image);
+  add_rms_intervals(sample.windows, truth, test, comparison);
+  add_typical_intervals(sample.windows, truth, test, comparison);
 
   const auto perceived = [&](const char* map) {
     return whole.perceived_mean({comparison.maps.channels().at(map), overview.comparison.maps.channels().at(map)});

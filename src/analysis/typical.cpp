@@ -36,8 +36,7 @@ Estimate bias_range(double bias, double standard_error) {
   return {bias, sqrt(max(square(bias) - doubt, 0.0)), sqrt(square(bias) + doubt)};
 }
 
-std::optional<TypicalErrors> measure_typical(const Signal& reference, const Signal& test,
-                                             std::span<const uint32_t> region) {
+PixelErrors measure_pixels(const Signal& reference, const Signal& test, std::span<const uint32_t> region) {
   const LitPixels lit(reference, region);
   const size_t count = lit.scatter().size();
   if (count == 0) return {};
@@ -48,13 +47,20 @@ std::optional<TypicalErrors> measure_typical(const Signal& reference, const Sign
       parallel_map(count, [&](size_t i) { return safe_sqrt(of_mean[i] + of_reference[i]); });
   const std::vector<float> bias = deconvolve_sizes(
       gather(lit.scatter(), [&](size_t i) { return double{test.value[i]} / reference.value[i] - 1; }), errors);
-  TypicalErrors result{
-      quantiles_of(parallel_map(count, [&](size_t i) { return safe_sqrt(square(bias[i]) + of_run[i]); }))};
-  if (test.variance.empty()) return result;
-  result.bias = quantiles_of(bias);
-  result.standard_error = quantiles_of(errors);
-  result.noise = quantiles_of(parallel_map(count, [&](size_t i) { return safe_sqrt(of_run[i]); }));
-  return result;
+  return {{lit.scatter().begin(), lit.scatter().end()},
+          parallel_map(count, [&](size_t i) { return safe_sqrt(square(bias[i]) + of_run[i]); }),
+          bias,
+          parallel_map(count, [&](size_t i) { return safe_sqrt(of_run[i]); }),
+          errors};
+}
+
+std::optional<TypicalErrors> measure_typical(const Signal& reference, const Signal& test,
+                                             std::span<const uint32_t> region) {
+  const PixelErrors each = measure_pixels(reference, test, region);
+  if (each.pixels.empty()) return {};
+  if (test.variance.empty()) return TypicalErrors{quantiles_of(each.error)};
+  return TypicalErrors{quantiles_of(each.error), quantiles_of(each.bias), quantiles_of(each.noise),
+                       quantiles_of(each.standard_error)};
 }
 
 }  // namespace lightproof::internal

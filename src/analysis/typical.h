@@ -24,4 +24,11 @@ Estimate bias_range(double bias, double standard_error);
 std::optional<TypicalErrors> measure_typical(const Signal& reference, const Signal& test,
                                              std::span<const uint32_t> region = {});
 
+// Holds the lit pixels' own figures, of which TypicalErrors has the quantiles.
+struct PixelErrors {
+  std::vector<uint32_t> pixels;
+  std::vector<float> error, bias, noise, standard_error;
+};
+PixelErrors measure_pixels(const Signal& reference, const Signal& test, std::span<const uint32_t> region = {});
+
 }  // namespace lightproof::internal

@@ -9,7 +9,6 @@
 #include "analysis/study.h"
 #include "api/limits.h"
 #include "realtime/active_tiles.h"
-#include "realtime/stages/settings.h"
 
 namespace lightproof::internal {
 namespace {
@@ -86,7 +85,8 @@ void Shot::choose_sample(double area) {
     const std::optional<Footprint> footprint = method->footprint();
     if (footprint && footprint->is_approximate) check_pool_holds(own.experiment(), *method);
     if (!footprint || (widest && apron_in_tiles(*footprint) > apron_in_tiles(*widest))) widest = footprint;
-    most_stride = min(most_stride, max(chosen.settings.get<DeferredSettings>().grid_column_pixels / kTileSize, 4));
+    if (const SettingInfo* column = chosen.settings.find("r.Forward.LightGridPixelSize"))
+      most_stride = min(most_stride, max(static_cast<int>(chosen.settings[*column]) / kTileSize, 4));
   }
   const std::optional<SampleDesign> design = design_sample(whole.size, area, widest, most_stride);
   if (!design) {

@@ -42,6 +42,10 @@ std::vector<Path> folders_of(const std::vector<ChosenMethod>& methods) {
   return folders;
 }
 
+Path part_folder(const Path& of_method, const Shot& shot) {
+  return shot.folder.empty() ? of_method : of_method / shot.folder;
+}
+
 // A ledger's causes depend on the scene, so each method is made once to ask for them.
 std::vector<std::string> ledger_causes(Shot& shot, const RealtimePlan& plan) {
   std::set<std::string> names{"residual"};
@@ -150,7 +154,7 @@ void StudyJob::study_method(const ChosenMethod& method, const Path& folder) {
   std::vector<Report> reports(shots_.size());
   std::vector<Report> pictures(shots_.size());
   for (size_t i = 0; i < shots_.size(); ++i) {
-    studies.push_back(study_shot(shots_[i], method, folder / shots_[i].folder, reports[i], pictures[i]));
+    studies.push_back(study_shot(shots_[i], method, part_folder(folder, shots_[i]), reports[i], pictures[i]));
     if (side_by_side_ == nullptr) studies.back().drop_images();
     shots_[i].make_way();
   }
@@ -172,7 +176,7 @@ void StudyJob::study_method(const ChosenMethod& method, const Path& folder) {
     add_study(studies[i], *scene_, report);
     if (studies[i].fixes) report["fixes"]["files"] = files;
     add_verdict(report);
-    write_part(shots_[i], method, studies[i], folder / shots_[i].folder, std::move(pictures[i]), report);
+    write_part(shots_[i], method, studies[i], part_folder(folder, shots_[i]), std::move(pictures[i]), report);
     shots_[i].make_way();
     reports_.push_back(std::move(report));
   }
