@@ -28,7 +28,8 @@ LAYERS: dict[str, list[str]] = {
     "realtime/stages/clustered": ["realtime/stages/shadow_maps"],
     "realtime/stages/direct": ["realtime/stages/shadow_maps", "realtime/stages/volume"],
     "analysis": ["reference", "realtime", "io"],
-    "report": ["analysis"],
+    "calibration": ["analysis"],
+    "report": ["calibration"],
     "api": ["report"],
     "cli": ["lightproof"],
 }

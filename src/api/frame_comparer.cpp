@@ -93,6 +93,10 @@ void FrameComparer::read_reference(const FrameFiles& files) {
   const double reflected = mean_reflected_luminance(reference);
   if (reference.header_entry("mode") != "direct" && reflected_or_all(reflected, mean_luminance(reference)) != reflected)
     drop_emission(reference);
+  set_reference(std::move(reference));
+}
+
+void FrameComparer::set_reference(Image reference) {
   background_ = background_pixels(reference);
   alignment_ = std::make_unique<AlignmentCheck>(reference, background_);
   reference_ = std::make_shared<Image>(std::move(reference));

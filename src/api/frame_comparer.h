@@ -27,11 +27,14 @@ class FrameComparer {
   // Throws InputError at a reference without light, unless it is one of many or the test has no light either.
   JudgedFrame judge(const FrameFiles& files, bool is_one_of_many);
 
+  // These two let a caller read and check runs without judging them. `reflected` is the reference's signal.
+  void set_reference(Image reference);
+  Image read_run(const Path& file, const Signal& reflected);
+
   double scale() const { return scale_.value_or(1); }
 
  private:
   void read_reference(const FrameFiles& files);
-  Image read_run(const Path& file, const Signal& reflected);
   // Replaces the frame's test image, which holds the first run, with the mean of all the runs.
   void average(const std::vector<Path>& files, Comparator& comparator, VisibleShare& visible, JudgedFrame& frame);
 

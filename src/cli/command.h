@@ -55,6 +55,7 @@ Action define_render(const Command& command);
 Action define_simulate(const Command& command);
 Action define_compare(const Command& command);
 Action define_sweep(const Command& command);
+Action define_calibrate(const Command& command);
 Action define_import(const Command& command);
 Action define_merge(const Command& command);
 Action define_probe(const Command& command);

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "console.h"
 #include "options.h"
 
@@ -20,11 +18,7 @@ struct CompareArguments {
 
 ExitStatus run(CompareArguments arguments) {
   CompareOptions& options = arguments.options;
-  const std::string& scale = arguments.scale;
-  options.fit_scale = scale == "fit";
-  const auto [end, error] = std::from_chars(scale.data(), scale.data() + scale.size(), options.scale);
-  if (!options.fit_scale && (error != std::errc() || end != scale.data() + scale.size()))
-    throw InputError(fmt::format("--scale must be a positive number or \"fit\", not \"{}\"", scale));
+  parse_scale(arguments.scale, options.scale, options.fit_scale);
   for (std::string* layer : {&options.reference_layer, &options.test_layer}) {
     if (layer->empty()) *layer = arguments.layer;
   }

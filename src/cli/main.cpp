@@ -50,6 +50,7 @@ int run(int argc, char** argv) {
   add("simulate", define_simulate, "Render the scene as a game would");
   add("compare", define_compare, "Compare images from any renderer with a reference");
   add("sweep", define_sweep, "Try many settings against one truth, and find the best for a budget");
+  add("calibrate", define_calibrate, "Fit the model's guesses about the engine to your own captures from it");
   add("probe", define_probe, "Show what became of each light at one pixel, beside its true contribution");
   add("import", define_import, "Make a scene of an Unreal level's glTF export, and its lights as copied in the editor");
   add("merge", define_merge, "Join the shards of a render");

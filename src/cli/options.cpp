@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 #include <sstream>
 #include <utility>
 
@@ -130,6 +131,13 @@ std::vector<ImageRegion> JudgingArguments::regions() const {
     all.push_back({.name = name, .mask = path});
   }
   return all;
+}
+
+void parse_scale(const std::string& text, double& scale, bool& fit_scale) {
+  fit_scale = text == "fit";
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), scale);
+  if (!fit_scale && (error != std::errc() || end != text.data() + text.size()))
+    throw InputError(fmt::format("--scale must be a positive number or \"fit\", not \"{}\"", text));
 }
 
 ExitStatus report_gates(const Findings& findings) {

@@ -45,6 +45,9 @@ struct JudgingArguments {
   std::vector<std::string> rectangles, masks;
 };
 
+// Reads the value of --scale, which is a number or "fit".
+void parse_scale(const std::string& text, double& scale, bool& fit_scale);
+
 // Says which gates failed. Throws InputError if none failed and one is undecided.
 ExitStatus report_gates(const Findings& findings);
 

@@ -13,6 +13,8 @@ namespace embedded {
 std::string_view frame_html();
 std::string_view report_html();
 std::string_view sweep_html();
+std::string_view calibration_html();
+std::string_view calibration_js();
 std::string_view page_css();
 std::string_view elements_js();
 std::string_view charts_js();
@@ -170,6 +172,12 @@ std::string side_by_side_page(const Report& report, const Report& pictures) {
 std::string shots_page(const Report& report, const Report& pictures) {
   using namespace embedded;
   return assemble("shots", shots_html(), {elements_js(), fixes_js(), judgement_js(), shots_js()},
+                  {{"report", report}, {"pictures", pictures}});
+}
+
+std::string calibration_page(const Report& report, const Report& pictures) {
+  using namespace embedded;
+  return assemble("calibration", calibration_html(), {elements_js(), calibration_js()},
                   {{"report", report}, {"pictures", pictures}});
 }
 

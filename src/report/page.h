@@ -24,6 +24,7 @@ std::string report_page(const Report& report, const Report& pictures);
 // `pictures` has an entry for each shot, under the name of its folder.
 std::string shots_page(const Report& report, const Report& pictures);
 
+std::string calibration_page(const Report& report, const Report& pictures);
 std::string sweep_page(const Report& report);
 std::string side_by_side_page(const Report& report, const Report& pictures);
 

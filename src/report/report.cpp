@@ -91,13 +91,17 @@ Report to_report(const OverTime& over_time) {
   return report;
 }
 
+Report make_report(Int2 size) {
+  return {{"format_version", kReportFormatVersion},
+          {"program_version", version()},
+          {"verdict", ""},
+          {"warnings", Report::array()},
+          {"size", {size.x, size.y}}};
+}
+
 Report make_report(const Comparison& comparison, Int2 size) {
-  Report report{{"format_version", kReportFormatVersion},
-                {"program_version", version()},
-                {"verdict", ""},
-                {"warnings", Report::array()},
-                {"size", {size.x, size.y}},
-                {"runs", comparison.runs}};
+  Report report = make_report(size);
+  report["runs"] = comparison.runs;
   report.update(to_report(comparison.errors));
   report["visible_share"] = comparison.visible_share;
   report["few_pixels"] = few_pixels_report(comparison);

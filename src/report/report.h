@@ -15,6 +15,7 @@ inline constexpr int kReportFormatVersion = 2;
 using Report = nlohmann::ordered_json;
 
 // Commands add what they know of the inputs, and then the verdict.
+Report make_report(Int2 size);
 Report make_report(const Comparison& comparison, Int2 size);
 
 Report to_report(const Estimate& estimate);

@@ -314,3 +314,16 @@ def test_methods_are_set_side_by_side_with_the_figures_of_their_own_reports(show
         assert ("shadow_pages_marked" in own["per_frame"]) == ("DefaultShadowMethod" in method["label"])
         assert (tmp_path / method["folder"] / "report.html").as_uri() in links
         assert method["label"] in summary
+
+
+def test_a_calibration_shows_its_settings_and_names_as_text(show, tmp_path):
+    scene = tmp_path / "<img src=x>.json"
+    shutil.copy(ROOT / "scenes/calibration/dim-lights.json", scene)
+    options = ["--frames=2", "--cvars", ROOT / "scenes/calibration/unfiltered.ini"]
+    lightproof("simulate", scene, *options, "--size=64x36", "--set=FadeWeakLights.Width=2", "-o", tmp_path / "a.exr")
+    lightproof("calibrate", scene, tmp_path / "a.exr", *options, "-o", tmp_path / "fit")
+    page = show(tmp_path / "fit/report.html")
+    assert "<img src=x>" in page.text_content("#subject")
+    assert page.locator("#guesses tr.chosen td:first-child").all_text_contents() == ["FadeWeakLights.Width"]
+    assert page.text_content("#ini") == (tmp_path / "fit/calibrated.ini").read_text()
+    assert page.eval_on_selector_all("img", "all => all.map((img) => img.naturalWidth > 0)") == [True] * 6
