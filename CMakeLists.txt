@@ -61,7 +61,8 @@ lightproof_unify(library_sources)
 add_library(lightproof_archive STATIC ${library_sources})
 set_target_properties(lightproof_archive PROPERTIES OUTPUT_NAME lightproof)
 target_link_libraries(lightproof_archive PRIVATE $<BUILD_INTERFACE:lightproof_internals> embree TBB::tbb fmt::fmt
-                      OpenImageIO::OpenImageIO assimp::assimp meshoptimizer::meshoptimizer libdeflate::libdeflate_shared)
+                      OpenImageIO::OpenImageIO assimp::assimp meshoptimizer::meshoptimizer draco::draco
+                      libdeflate::libdeflate_shared)
 lightproof_add_kernels(lightproof_archive ${kernel_sources})
 lightproof_add_build_identity(lightproof_archive)
 

@@ -17,6 +17,7 @@ dependencies:
   - fmt
   - xsimd
   - meshoptimizer
+  - draco
   - libdeflate
   - libboost-devel
   - gtest

@@ -17,13 +17,14 @@ need(fmt 10)
 need(xsimd 14)
 need(Boost 1.85)
 need(meshoptimizer 1.0)
+need(draco 1.5)
 need(libdeflate 1.15)
 if(LIGHTPROOF_TESTS)
   need(GTest 1.12)
 endif()
 
 # Those that a program which links the library needs too.
-set(LIGHTPROOF_LINKED_PACKAGES embree OpenImageIO assimp TBB fmt meshoptimizer libdeflate)
+set(LIGHTPROOF_LINKED_PACKAGES embree OpenImageIO assimp TBB fmt meshoptimizer draco libdeflate)
 
 if(missing)
   message(FATAL_ERROR "Lightproof needs these libraries, and CMake cannot find them:\n${missing}"

@@ -29,12 +29,14 @@ requirements:
     - fmt
     - xsimd
     - meshoptimizer
+    - draco
     - libdeflate
     - libboost-devel
   run:
     - ${{ pin_compatible("embree", upper_bound="x") }}
     - ${{ pin_compatible("libopenimageio", upper_bound="x.x") }}
     - ${{ pin_compatible("meshoptimizer", upper_bound="x.x") }}
+    - ${{ pin_compatible("draco", upper_bound="x.x.x") }}
   ignore_run_exports:
     from_package:
       - libboost-devel

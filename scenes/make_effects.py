@@ -91,6 +91,12 @@ def moving(light_count: int) -> Json:
     return stage([cluster], box([0, 0, 0], [0.3, 0.3, 2], keyframes=path))
 
 
+def character(light_count: int) -> Json:
+    cluster = point([-2, 3, 2], 120 / light_count, array={"count": light_count, "step": [0.001, 0, 0]})
+    walker = {"file": "walker.gltf", "clip": "walk", "material": "clay", "position": [-1, 0, 0]}
+    return stage([cluster], walker, camera={"position": [0, 2.6, 3.6], "look_at": [0, 0.6, -0.3], "fov_y": 40})
+
+
 def scenes() -> dict[str, Json]:
     sun = {"type": "directional", "direction": [1, -1, -0.4], "intensity": 6}
     posts = box([-2, 0.5, -1], [0.3, 1, 0.3], array=grid([4, 1, 2], [1.3, 0, 1.6]))
@@ -119,6 +125,8 @@ def scenes() -> dict[str, Json]:
         "dimmed": switched([{"time": 0.235, "intensity": 0}, {"time": 0.245, "intensity": 15}]),
         "moving-shadow": moving(16),
         "moving-shadow-one-light": moving(1),
+        "character": character(16),
+        "character-one-light": character(1),
     }
 
 

@@ -47,7 +47,7 @@ struct FindSunkLights {
                          0.95f;
       if (length_squared(end) == 0) continue;
       const Hit hit = tracer.intersect({middle - end, end, 2});
-      if (hit.found()) return hit;
+      if (hit.found() && tracer.scene.instances[hit.instance].casts_shadows) return hit;
     }
     return {};
   }

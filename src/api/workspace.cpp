@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/idle_lights.h"
 #include "api/limits.h"
 #include "api/regions.h"
 #include "io/images/image_file.h"
@@ -57,6 +58,9 @@ void Workspace::explain_what_is_left_out(bool is_direct) {
     if (scene_->fog.extinction_per_m > 0)
       warn("paths and indirect lighting leave out the fog; only direct lighting has it");
     return;
+  }
+  if (!std::exchange(has_sought_idle_lights_, true)) {
+    for (const std::string& warning : explain_idle_lights(on_device_, opaque_pass())) warn(warning);
   }
   if (scene_->has_sky()) warn("direct lighting leaves out the sky: it lights nothing, and is not seen");
   if (scene_->has_emissive_meshes()) warn("in direct lighting, emissive meshes are seen but light nothing");

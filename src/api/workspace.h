@@ -41,7 +41,8 @@ class Workspace {
   void set_time(double time_s);
   void set_viewport(Viewport viewport);
 
-  // Warns of whatever in this scene is left out by direct lighting or, unless `is_direct`, by paths.
+  // Warns of whatever in this scene is left out by direct lighting or, unless `is_direct`, by paths. For direct
+  // lighting, it also names the lights that reach nothing.
   void explain_what_is_left_out(bool is_direct);
   // Returns the opaque pass's acceleration structure, which is built on first use.
   Accelerator& opaque_pass();
@@ -70,6 +71,7 @@ class Workspace {
   std::optional<Accelerator> opaque_pass_;
   std::optional<double> ev100_, metered_ev100_;
   std::vector<std::string> warnings_;
+  bool has_sought_idle_lights_ = false;
 };
 
 }  // namespace lightproof::internal

@@ -17,7 +17,7 @@ struct BvhBox {
 
   BvhBox() = default;
   // The box is widened by the ray test's rounding error, or a ray could slip between two boxes.
-  explicit BvhBox(const Box<float>& box)
+  LP_HD explicit BvhBox(const Box<float>& box)
       : centre(box.centre()), half_size(box.size() * 0.5f + max(abs(box.low), abs(box.high)) * 0x1p-21f) {}
 };
 
@@ -109,7 +109,8 @@ LP_HD void walk_bvh(const BvhNode* nodes, int root, const Ray<float>& ray, const
 
 // Returns the nearest hit. With `kAnyHit`, the result says only whether there is a hit.
 template <bool kAnyHit>
-LP_HD Hit trace_bvh(const BvhView& bvh, const SceneView& scene, Cutout cutout, const Ray<float>& ray) {
+LP_HD Hit trace_bvh(const BvhView& bvh, const SceneView& scene, Cutout cutout, const Ray<float>& ray,
+                    RayGoal goal = RayGoal::kSurface) {
   Hit nearest{.t = ray.t_max};
   const auto trace_triangles = [&](int root, const Ray<float>& local, int instance) {
     const ShearedRay<float> sheared(local);
@@ -119,7 +120,7 @@ LP_HD Hit trace_bvh(const BvhView& bvh, const SceneView& scene, Cutout cutout, c
       if (!sheared.intersect<true>(
               triangle, [&] { return triangle.area_vector(); }, true, nearest.t, hit.t, hit.barycentrics))
         return;
-      if (triangle.cut == 0 || stops_ray(scene, Hit(hit), cutout))
+      if (triangle.cut == 0 || stops_ray(scene, Hit(hit), cutout, goal))
         nearest = kAnyHit ? Hit{.instance = 0, .t = -1} : hit;
     });
   };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/cpu/embree_handles.h"
+#include "device/deformation_kernels.h"
 
 namespace lightproof::internal {
 namespace {
@@ -83,8 +84,8 @@ struct Forest {
   std::vector<BvhNode> nodes;
   std::vector<Item> items;
 
-  // Builds a tree over `source`, and returns the link to its root.
-  int add_tree(const std::vector<Item>& source, const std::vector<Box<float>>& boxes) {
+  // Builds a tree over `source`, and returns the link to its root. A tree that will be refitted must not split.
+  int add_tree(const std::vector<Item>& source, const std::vector<Box<float>>& boxes, bool splits) {
     if (source.empty()) return kEmptyLink;
     if (items.size() + 2 * source.size() >= (1U << (31 - kLeafCountBits))) {
       throw std::runtime_error("the scene has too many distinct triangles for the GPU; use the CPU");
@@ -97,11 +98,10 @@ struct Forest {
     }
     const EmbreeBuilderHandle builder(rtcNewBVH(embree_device()));
     // Splitting triangles adds to their number.
-    constexpr bool kSplits = std::is_same_v<Item, BvhTriangle>;
-    primitives.resize(source.size() + (kSplits ? source.size() / 4 : 0));
+    primitives.resize(source.size() + (splits ? source.size() / 4 : 0));
     RTCBuildArguments arguments = build_arguments(builder.get(), primitives);
     arguments.primitiveCount = source.size();
-    if (kSplits) {
+    if (splits) {
       arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
       arguments.splitPrimitive = split_triangle;
       arguments.userPtr = const_cast<Item*>(source.data());
@@ -109,6 +109,16 @@ struct Forest {
     const auto* root = static_cast<const BuiltNode*>(rtcBuildBVH(&arguments));
     check_embree();
     return flatten(*root, source);
+  }
+
+  // Adds each node of a tree to the list for its height, and returns the root's height. A leaf's is -1.
+  int list_by_height(int link, std::vector<std::vector<int>>& lists) const {
+    if (link < 0) return -1;
+    const int height =
+        1 + max(list_by_height(nodes[link].links[0], lists), list_by_height(nodes[link].links[1], lists));
+    if (height == std::ssize(lists)) lists.emplace_back();
+    lists[height].push_back(link);
+    return height;
   }
 
   int flatten(const BuiltNode& node, const std::vector<Item>& source) {
@@ -143,9 +153,21 @@ struct TriangleList {
 
 Bvh::Bvh(GeometrySet geometry) : geometry_(std::move(geometry)) {
   Forest<BvhTriangle> forest;
+  std::vector<std::vector<int>> by_height;
+  for (const int instance : geometry_.instances) {
+    if (!geometry_.deforms(instance)) continue;
+    TriangleList rest;
+    rest.add(geometry_, instance);
+    placed_.push_back({{instance, forest.add_tree(rest.triangles, rest.boxes, false)}});
+    forest.list_by_height(placed_.back().placement.root, by_height);
+  }
+  deforming_triangles_ = static_cast<int>(forest.items.size());
+  for (const std::vector<int>& nodes : by_height) deforming_nodes_.push_back(geometry_.scene->device().upload(nodes));
+
   TriangleList baked;
   std::map<std::pair<int, bool>, Placed> shapes;
   for (const int instance : geometry_.instances) {
+    if (geometry_.deforms(instance)) continue;
     if (geometry_.view(instance).baked) {
       baked.add(geometry_, instance);
       continue;
@@ -154,11 +176,11 @@ Bvh::Bvh(GeometrySet geometry) : geometry_(std::move(geometry)) {
     if (is_new) {
       TriangleList mesh;
       mesh.add(geometry_, instance);
-      shape->second = {{.root = forest.add_tree(mesh.triangles, mesh.boxes)}, mesh.bounds};
+      shape->second = {{.root = forest.add_tree(mesh.triangles, mesh.boxes, true)}, mesh.bounds};
     }
     placed_.emplace_back(shape->second).placement.instance = instance;
   }
-  view_.baked_root = forest.add_tree(baked.triangles, baked.boxes);
+  view_.baked_root = forest.add_tree(baked.triangles, baked.boxes, true);
   nodes_ = geometry_.scene->device().upload(forest.nodes);
   triangles_ = geometry_.scene->device().upload(forest.items);
   view_.nodes = nodes_.data();
@@ -166,19 +188,32 @@ Bvh::Bvh(GeometrySet geometry) : geometry_(std::move(geometry)) {
   place_instances();
 }
 
+void Bvh::refit() const {
+  const Device& device = geometry_.scene->device();
+  device.launch(deforming_triangles_, RefitTriangles{geometry_.scene->view().instances, triangles_.data()});
+  for (const Buffer<int>& listed : deforming_nodes_)
+    device.launch(2 * static_cast<int>(listed.size()), RefitNodes{listed.data(), triangles_.data(), nodes_.data()});
+}
+
 void Bvh::place_instances() {
+  refit();
+  const Scene& scene = geometry_.scene->scene();
   std::vector<BvhPlacement> placements;
   std::vector<Box<float>> boxes;
   for (const Placed& placed : placed_) {
     const InstanceView& view = geometry_.view(placed.placement.instance);
     if (view.collapsed) continue;
-    const Box<float> box = view.render_from_object.box(placed.object_bounds);
+    Box<float> box = view.render_from_object.box(placed.object_bounds);
+    if (const Instance& instance = scene.instances[placed.placement.instance]; instance.deforms()) {
+      const Box<double> posed = deformed_bounds(scene, geometry_.scene->pose(), instance);
+      box = {Float3(posed.low), Float3(posed.high)};
+    }
     const Float3 rounding(0x1p-20f * max_component(max(abs(box.low), abs(box.high))));
     placements.push_back(placed.placement);
     boxes.push_back({box.low - rounding, box.high + rounding});
   }
   Forest<BvhPlacement> forest;
-  view_.placement_root = forest.add_tree(placements, boxes);
+  view_.placement_root = forest.add_tree(placements, boxes, false);
   placement_nodes_ = geometry_.scene->device().upload(forest.nodes);
   placements_ = geometry_.scene->device().upload(forest.items);
   view_.placement_nodes = placement_nodes_.data();

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/parallel.h"
+#include "device/deformer.h"
 
 namespace lightproof::internal {
 namespace {
@@ -11,18 +12,6 @@ namespace {
 // Rays are fastest through one hierarchy in render space, so a mesh's instances are baked into it while all the copies
 // add at most this many triangles.
 constexpr size_t kMaxCopiedTriangles = 2'000'000;
-
-const std::vector<float>& byte_decoding_table(bool srgb) {
-  static const std::array<std::vector<float>, 2> tables = [] {
-    std::array<std::vector<float>, 2> result;
-    for (int byte = 0; byte < 256; ++byte) {
-      result[0].push_back(static_cast<float>(byte) / 255);
-      result[1].push_back(srgb_to_linear(result[0].back()));
-    }
-    return result;
-  }();
-  return tables[srgb ? 1 : 0];
-}
 
 // Lamps and decals are often modelled in the very plane of a wall. Moving them forwards by a few times the rounding
 // of their corners makes every ray agree on which is in front.
@@ -48,17 +37,17 @@ void point_at(InstanceView& view, const Mesh& mesh, const std::vector<Float3>& b
   for (size_t set = 0; set < mesh.uv_sets.size(); ++set) view.uv_sets[set] = locate(mesh.uv_sets[set]);
 }
 
-}  // namespace
-
-template <class T>
-const T* DeviceScene::share(const std::vector<T>& values) {
-  if (values.empty()) return nullptr;
-  if (!device_.is_cuda()) return values.data();
-  using Copy = std::shared_ptr<Buffer<T>>;
-  std::any& copy = shared_[values.data()];
-  if (!copy.has_value()) copy = std::make_shared<Buffer<T>>(device_.upload(values));
-  return std::any_cast<const Copy&>(copy)->data();
+void place(InstanceView& view, const Transform& transform, const Transform& previous) {
+  view.mirrored = transform.determinant() < 0;
+  view.collapsed = transform.determinant() == 0;
+  // A mesh that is squashed flat has no inverse. With a zero one, it falls back on its face normals.
+  const Transform inverse = view.collapsed ? Transform::scaling({}) : transform.inverse();
+  view.render_from_object = transform.to_float();
+  view.object_from_render = inverse.to_float();
+  if (!view.baked) view.previous_from_current = (previous * inverse).to_float();
 }
+
+}  // namespace
 
 DeviceScene::DeviceScene(Device device, const Scene& scene, double time_s, Viewport viewport)
     : device_(std::move(device)),
@@ -66,15 +55,16 @@ DeviceScene::DeviceScene(Device device, const Scene& scene, double time_s, Viewp
       viewport_(std::move(viewport)),
       time_s_(time_s),
       pose_(pose_at(scene, time_s, viewport_)),
+      share_(device_),
       instances_(device_.allocate<InstanceView>(scene.instances.size())),
       lights_(device_.allocate<Light>(scene.lights.size())) {
   choose_and_bake_instances();
-  upload_textures();
+  upload_arrays();
   view_.instances = instances_.data();
-  view_.materials = share(scene.materials);
   view_.lights = lights_.data();
   view_.light_count = static_cast<int>(scene.lights.size());
-  view_.profiles = share(scene.profiles);
+  // Posing twice leaves the first frame without motion.
+  deformer_->follow(pose_);
   upload_pose(pose_.render_from_instance);
 }
 
@@ -99,7 +89,7 @@ void DeviceScene::choose_and_bake_instances() {
   const std::vector<bool> moving = moving_instances(*scene_);
   has_moving_instances_ = std::ranges::find(moving, true) != moving.end();
   std::vector<size_t> uses(scene_->meshes.size());
-  for (const Instance& instance : scene_->instances) ++uses[instance.mesh];
+  for (const Instance& instance : scene_->instances) uses[instance.mesh] += instance.deforms() ? 0 : 1;
 
   std::vector<bool> bakes;
   size_t budget = kMaxCopiedTriangles;
@@ -119,7 +109,8 @@ void DeviceScene::choose_and_bake_instances() {
     view.vertex_count = static_cast<int>(mesh.positions.size());
     view.material = instance.material;
     view.channels = instance.channels;
-    view.baked = bakes[instance.mesh] && !moving[i];
+    view.casts_shadows = instance.casts_shadows;
+    view.baked = bakes[instance.mesh] && !moving[i] && !instance.deforms();
     if (view.baked) {
       baked_positions_[i].reserve(mesh.positions.size());
       for (const Float3& p : mesh.positions) {
@@ -129,36 +120,40 @@ void DeviceScene::choose_and_bake_instances() {
         lift_off_its_backing(mesh, pose_.render_from_instance[i].determinant() < 0, baked_positions_[i]);
       }
     }
-    point_at(view, mesh, baked_positions_[i],
-             [](const auto& values) { return values.empty() ? nullptr : values.data(); });
+    point_at(view, mesh, baked_positions_[i], kInPlace);
   });
 }
 
-void DeviceScene::upload_textures() {
-  for (const Texture& texture : scene_->textures) {
-    textures_.push_back(
-        {texture.size, share(texture.bytes), share(byte_decoding_table(texture.srgb)), share(texture.floats)});
-  }
-  view_.textures = share(textures_);
+void DeviceScene::upload_arrays() {
+  for (const Texture& texture : scene_->textures) textures_.push_back(texture.view(std::ref(share_)));
+  view_.textures = share_(textures_);
+  view_.materials = share_(scene_->materials);
+  view_.profiles = share_(scene_->profiles);
+  device_instances_ = host_instances_;
+  for (size_t i = 0; i < device_instances_.size(); ++i)
+    point_at(device_instances_[i], scene_->meshes[scene_->instances[i].mesh], baked_positions_[i], std::ref(share_));
+  deformer_ = std::make_shared<Deformer>(device_, *scene_, share_, device_instances_);
+}
+
+void DeviceScene::read_deformed(int instance, Float3* positions) const {
+  LP_ASSERT(scene_->instances[instance].deforms());
+  const InstanceView& view = device_instances_[instance];
+  device_.backend().copy_to_host(positions, view.positions, view.vertex_count * sizeof(Float3));
 }
 
 void DeviceScene::upload_pose(const std::vector<Transform>& previous) {
-  std::vector<InstanceView> on_device;
-  on_device.reserve(host_instances_.size());
   for (size_t i = 0; i < host_instances_.size(); ++i) {
-    const Transform& transform = pose_.render_from_instance[i];
-    InstanceView& view = host_instances_[i];
-    view.mirrored = transform.determinant() < 0;
-    view.collapsed = transform.determinant() == 0;
-    // A mesh that is squashed flat has no inverse. With a zero one, it falls back on its face normals.
-    const Transform inverse = view.collapsed ? Transform::scaling({}) : transform.inverse();
-    view.render_from_object = transform.to_float();
-    view.object_from_render = inverse.to_float();
-    if (!view.baked) view.previous_from_current = (previous[i] * inverse).to_float();
-    point_at(on_device.emplace_back(view), scene_->meshes[scene_->instances[i].mesh], baked_positions_[i],
-             [&](const auto& values) { return share(values); });
+    const Instance& instance = scene_->instances[i];
+    for (InstanceView* view : {&host_instances_[i], &device_instances_[i]}) {
+      if (instance.deforms()) {
+        view->mirrored = pose_.render_from_rest[instance.first_joint].determinant() < 0;
+      } else {
+        place(*view, pose_.render_from_instance[i], previous[i]);
+      }
+    }
   }
-  instances_.write(on_device);
+  instances_.write(device_instances_);
+  deformer_->follow(pose_);
   lights_.write(pose_.lights);
   view_.camera = pose_.camera;
   view_.fog_depth_m = scene_->fog.distance_m;

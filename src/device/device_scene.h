@@ -1,15 +1,15 @@
 // A DeviceScene holds a scene in a device's memory, posed at one moment.
 #pragma once
 
-#include <any>
 #include <functional>
-#include <map>
 
-#include "device/device.h"
+#include "device/shared_arrays.h"
 #include "scene/pose.h"
 #include "scene/scene_view.h"
 
 namespace lightproof::internal {
+
+class Deformer;
 
 // `scene` must outlive this object, because the CPU reads its meshes and textures in place.
 class DeviceScene {
@@ -34,20 +34,19 @@ class DeviceScene {
   double time_s() const { return time_s_; }
   const Pose& pose() const { return pose_; }
   const SceneView& view() const { return view_; }
-  // Returns the instances with pointers into the host's memory, for building acceleration structures.
+  // Returns the instances with pointers into the host's memory, for building acceleration structures. A deforming
+  // instance has its rest shape here.
   const std::vector<InstanceView>& host_instances() const { return host_instances_; }
+  // Copies a deforming instance's posed positions to the host.
+  void read_deformed(int instance, Float3* positions) const;
   // Returns a host array of texture views, which point into the device's memory.
   const std::vector<TextureView>& textures() const { return textures_; }
   Light* lights_on_device() const { return lights_.data(); }
   bool has_moving_instances() const { return has_moving_instances_; }
 
  private:
-  // Returns the device's address for a host array, which must live as long as this object. A GPU gets one copy.
-  template <class T>
-  const T* share(const std::vector<T>& values);
-
   void choose_and_bake_instances();
-  void upload_textures();
+  void upload_arrays();
   void upload_pose(const std::vector<Transform>& previous);
 
   Device device_;
@@ -58,9 +57,10 @@ class DeviceScene {
   std::function<void(std::vector<Light>&)> light_edit_;
   bool has_moving_instances_ = false;
   std::vector<std::vector<Float3>> baked_positions_;
-  std::vector<InstanceView> host_instances_;
+  std::vector<InstanceView> host_instances_, device_instances_;
   std::vector<TextureView> textures_;
-  std::map<const void*, std::any> shared_;
+  SharedArrays share_;
+  std::shared_ptr<Deformer> deformer_;
   Buffer<InstanceView> instances_;
   Buffer<Light> lights_;
   SceneView view_;

@@ -17,15 +17,17 @@ struct GeometrySet {
 
   const InstanceView& view(int instance) const { return scene->host_instances()[instance]; }
   bool is_cut(int instance) const {
-    return may_be_absent || internal::is_cut(scene->scene().materials[view(instance).material], cutout);
+    return may_be_absent || !view(instance).casts_shadows ||
+           internal::is_cut(scene->scene().materials[view(instance).material], cutout);
   }
+  bool deforms(int instance) const { return scene->scene().instances[instance].deforms(); }
   BvhTriangle triangle(int instance, int index) const {
     const auto corner = [&](int which) { return view(instance).positions[view(instance).triangles[index][which]]; };
     return {corner(0), index, corner(1), instance, corner(2), is_cut(instance) ? 1 : 0};
   }
-  // Instances with the same key can share one hierarchy in object space.
+  // Instances with the same key can share one hierarchy in object space. One that deforms shares with none.
   std::pair<int, bool> shape_key(int instance) const {
-    return {scene->scene().instances[instance].mesh, is_cut(instance)};
+    return {deforms(instance) ? ~instance : scene->scene().instances[instance].mesh, is_cut(instance)};
   }
   double stored_triangle_count() const {
     std::set<std::pair<int, bool>> shapes;

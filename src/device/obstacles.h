@@ -95,7 +95,7 @@ class Obstacles {
         Real is_solid = 0.0f;
         for_each_lane<Real>(stopped, [&](int lane) {
           const Hit hit{triangle.instance, triangle.triangle, get_lane<Float2>(barycentrics, lane)};
-          set_lane(is_solid, lane, stops_ray(tracer.scene, hit, tracer.cutout) ? 1.0f : 0.0f);
+          set_lane(is_solid, lane, stops_ray(tracer.scene, hit, tracer.cutout, RayGoal::kLight) ? 1.0f : 0.0f);
         });
         stopped = is_solid > 0.0f;
       }

@@ -29,12 +29,12 @@ struct Tracer {
   LP_HD Hit intersect(const Ray<float>& ray) const { return std::bit_cast<Hit>(intersect<false>(ray, true)); }
 
   template <bool kCoherent = false, class Real>
-  LP_HD Mask<Real> occluded(const Ray<Real>& ray, Mask<Real> active = true) const {
+  LP_HD Mask<Real> occluded(const Ray<Real>& ray, Mask<Real> active = true, RayGoal goal = RayGoal::kLight) const {
 #ifdef __CUDA_ARCH__
-    return active && trace_bvh<true>(bvh, scene, cutout, ray).found();
+    return active && trace_bvh<true>(bvh, scene, cutout, ray, goal).found();
 #else
     if (prefers_list<kCoherent, Real>()) return few.trace<true>(ray, active).found();
-    return embree_occluded<kCoherent>(embree, {scene, cutout}, ray, active);
+    return embree_occluded<kCoherent>(embree, {scene, cutout, goal}, ray, active);
 #endif
   }
 

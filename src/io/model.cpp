@@ -22,6 +22,45 @@ bool stays_at_the_origin(const Scene& scene, int node) {
 
 }  // namespace
 
+namespace {
+
+// A placed model's items start at these places in the scene's lists.
+struct Starts {
+  int node, joint, morph_weight;
+
+  explicit Starts(const Scene& scene)
+      : node(static_cast<int>(scene.nodes.size())),
+        joint(static_cast<int>(scene.joints.size())),
+        morph_weight(static_cast<int>(scene.morph_weights.size())) {}
+};
+
+Track& track_of(Clip::Property property, int item, const Starts& starts, Scene& scene,
+                std::vector<SceneLight>& lights) {
+  switch (property) {
+    using enum Clip::Property;
+    case kTranslation:
+      return scene.nodes[starts.node + item].translation;
+    case kRotation:
+      return scene.nodes[starts.node + item].rotation;
+    case kScale:
+      return scene.nodes[starts.node + item].scale;
+    case kMorphWeight:
+      return scene.morph_weights[starts.morph_weight + item];
+    case kIntensity:
+      return lights[item].dimmer;
+    case kColor:
+      return lights[item].tint;
+    case kRange:
+      return lights[item].range_m;
+    case kInnerAngle:
+      return lights[item].inner_angle;
+    default:
+      return lights[item].outer_angle;
+  }
+}
+
+}  // namespace
+
 Model import_model(const Path& file, const ImportTarget& target) {
   if (is_gltf(file)) return import_gltf(file, target);
   if (is_model(file)) return import_with_assimp(file, target);
@@ -35,13 +74,26 @@ void place_model(const Model& model, const Placement& placement, Scene& scene) {
   if (scene.lights.size() + model.lights.size() > kMaxLights) {
     throw InputError(fmt::format("the scene has more than the limit of {} lights", kMaxLights));
   }
-  const auto in_scene = [&, first = static_cast<int>(scene.nodes.size())](int node) {
-    return node == kNone ? placement.parent_node : first + node;
+  const Starts starts(scene);
+  const auto in_scene = [&](int node) { return node == kNone ? placement.parent_node : starts.node + node; };
+  const auto rules_at = [&](int node) -> const SurfaceRules& {
+    return node == kNone || placement.node_rules.empty() ? placement.rules : placement.node_rules[node];
   };
   for (const Node& node : model.nodes) scene.nodes.emplace_back(node).parent = in_scene(node.parent);
+  for (const Joint& joint : model.joints) scene.joints.push_back({in_scene(joint.node), joint.node_from_rest});
+  scene.morph_weights.insert(scene.morph_weights.end(), model.morph_weights.begin(), model.morph_weights.end());
   for (const Instance& instance : model.instances) {
-    scene.instances.push_back({instance.mesh, placement.material == kNone ? instance.material : placement.material,
-                               in_scene(instance.node), placement.channels, placement.role});
+    const SurfaceRules& rules = rules_at(instance.node);
+    if (rules.is_hidden) continue;
+    scene.instances.push_back({instance.mesh, rules.material == kNone ? instance.material : rules.material,
+                               in_scene(instance.node), rules.channels, placement.role, rules.casts_shadows,
+                               instance.deforms() ? starts.joint + instance.first_joint : kNone,
+                               starts.morph_weight + instance.first_weight});
+  }
+  std::vector<SceneLight> lights = model.lights;
+  for (const Clip* clip : placement.clips) {
+    for (const auto& [target, track] : clip->tracks)
+      track_of(target.first, target.second, starts, scene, lights) = track;
   }
   if (placement.role == Role::kProxy) return;
 
@@ -51,15 +103,21 @@ void place_model(const Model& model, const Placement& placement, Scene& scene) {
       stays_at_the_origin(scene, placement.parent_node))
     scene.editor = model.editor;
   for (const SceneCamera& camera : model.cameras) scene.cameras.emplace_back(camera).node = in_scene(camera.node);
-  if (!placement.has_lights) return;
-  for (const SceneLight& light : model.lights) scene.lights.emplace_back(light).node = in_scene(light.node);
+  for (SceneLight& light : lights) {
+    if (!placement.has_lights || rules_at(light.node).is_hidden) continue;
+    light.node = in_scene(light.node);
+    scene.lights.push_back(std::move(light));
+  }
 }
 
-void set_cone(Light& light, double inner_angle, double outer_angle) {
-  const double versine = 1 - std::cos(outer_angle);
-  light.versine_outer = static_cast<float>(versine);
-  light.inverse_cos_span =
-      static_cast<float>(1 / max(std::cos(inner_angle) - std::cos(outer_angle), 1e-7 * versine + 1e-30));
+std::vector<const Clip*> play_default_clips(const Model& model, const Path& file, Scene& scene) {
+  std::vector<const Clip*> clips = default_clips(model.clips);
+  if (clips.size() < model.clips.size()) {
+    scene.warnings.insert(
+        fmt::format("{}: \"{}\" plays, and {} of its other clips cannot play with it; an object's \"clip\" chooses one",
+                    file.filename().string(), clips.front()->name, model.clips.size() - clips.size()));
+  }
+  return clips;
 }
 
 }  // namespace lightproof::internal

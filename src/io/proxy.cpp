@@ -35,7 +35,7 @@ Mesh simplify(const Mesh& mesh, double triangle_share) {
 }  // namespace
 
 Model simplify_model(const Model& model, double triangle_share, Scene& scene) {
-  Model proxy{model.nodes, model.instances};
+  Model proxy = model;
   std::map<int, int> simplified;
   for (Instance& instance : proxy.instances) {
     const auto [entry, is_new] = simplified.try_emplace(instance.mesh);

@@ -9,7 +9,7 @@
 namespace lightproof::internal {
 
 struct ImageSource {
-  Path path;             // An embedded image has a unique name here, whose extension gives its format.
+  Path path;             // An embedded image has a unique name here.
   std::string embedded;  // These are the image's bytes, if it has no file of its own.
   std::string used_by;   // Error messages name this user of the image.
 };
@@ -23,6 +23,7 @@ class TextureLibrary {
 
   // Returns the texture's index. The texture stays empty until load_requested().
   int request(ImageSource source, Encoding encoding);
+  // Decodes the textures that the scene's instances use. Call it once they are all placed.
   void load_requested();
 
   // Loads colours as floats immediately. With `levels`, a mip chain follows, and `levels` receives its length.
@@ -34,6 +35,9 @@ class TextureLibrary {
     Encoding encoding;
     int texture;
   };
+
+  void drop_unused();
+  [[noreturn]] void fail_for_memory();
 
   Scene* scene_;
   std::map<std::pair<Path, Encoding>, int> requested_;

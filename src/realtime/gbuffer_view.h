@@ -12,6 +12,7 @@ struct alignas(16) FaceTexel {
   Float3 normal;
   uint8_t channels = 0;
   bool layered = false;
+  bool casts_shadows = true;
 };
 
 // This texel says where a pixel's surface was a frame ago.
@@ -131,7 +132,8 @@ struct FillGBuffer {
           hit.found() ? out.camera.reversed_z(depth_m) : -kInfinity;
     out.position[index] = {s.position, s.ray_offset_m};
     out.normal[index] = {s.normal, depth_m};
-    out.face[index] = {s.geometric_normal, static_cast<uint8_t>(s.channels), s.is_layered()};
+    out.face[index] = {s.geometric_normal, static_cast<uint8_t>(s.channels), s.is_layered(),
+                       !hit.found() || tracer.scene.instances[hit.instance].casts_shadows};
     out.diffuse[index] = {s.diffuse, s.alpha};
     out.specular[index] = {s.f0, s.f90};
     out.emission[index] = point.emission;
@@ -139,8 +141,7 @@ struct FillGBuffer {
     out.instance[index] = hit.instance;
     if (s.is_layered()) out.layers[index] = s.layers;
     if (out.motion == nullptr || !hit.found()) return;
-    const Float3 before =
-        previous_camera.to_view(tracer.scene.instances[hit.instance].previous_from_current.point(s.position));
+    const Float3 before = previous_camera.to_view(previous_position(tracer.scene, hit, s.position));
     const Float2 offset = before.z > 0 ? previous_camera.to_raster(before) - out.camera.to_raster(in_view) : Float2{};
     // Rounding alone must not count as motion, or a still image would be resampled every frame and blur.
     const auto settle = [](float x) { return abs(x) < 2e-3f ? 0 : clamp(x, -1e6f, 1e6f); };

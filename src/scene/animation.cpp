@@ -42,7 +42,8 @@ KeyValue evaluate(const Track& track, double time_s, KeyValue (*blend)(const Key
 
 Transform rotation_matrix(const KeyValue& q) {
   const Double3 axis(q[0], q[1], q[2]);
-  const double scale = 2 / inner_product(q, q);
+  // A cubic track may pass through zero, which is taken as no rotation.
+  const double scale = 2 / max(inner_product(q, q), 1e-300);
   const auto turn = [&](const Double3& v) { return v + cross(axis, cross(axis, v) + v * q[3]) * scale; };
   return {turn({1, 0, 0}), turn({0, 1, 0}), turn({0, 0, 1}), {}};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <vector>
 
 #include "core/geometry.h"
@@ -38,6 +39,7 @@ struct Node {
   Track rotation;
   Track scale;
   Transform fixed;
+  std::string name;
 
   bool varies() const { return translation.varies() || euler_degrees.varies() || rotation.varies() || scale.varies(); }
   Transform at(double time_s) const;

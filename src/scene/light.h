@@ -24,8 +24,11 @@ struct alignas(16) Light {
   Rgb intensity;                    // The unit is candela along `direction`, or lux for a directional light.
   LightShape shape = LightShape::kPoint;
   uint8_t channels = 1;  // Each bit is one lighting channel.
-  bool casts_shadows = true;
-  bool stochastic = true;  // If false, the MegaLights model does not sample this light stochastically.
+  bool casts_shadows : 1 = true;
+  bool has_plain_window : 1 = false;     // If true, the range's window is not squared, as in glTF.
+  bool has_smoothstep_cone : 1 = false;  // If true, the cone fades as in Blender, and not as a square.
+  bool is_ellipse : 1 = false;           // If true, only the ellipse inside the rect shines.
+  bool stochastic = true;                // If false, the MegaLights model does not sample this light stochastically.
   // This is 1 - cos(outer angle), which stays precise for a narrow cone. The default means that there is no cone.
   float versine_outer = 3;
   float inverse_cos_span = 1;
@@ -55,6 +58,16 @@ struct alignas(16) Light {
   // If the light lies flush on a surface, this is a small offset along that surface's normal. See
   // device/light_mounting.h.
   Float3 mounting;
+  // A rect's radiance falls to zero at half its spread from the axis. Zero means a Lambertian rect.
+  float cot_half_spread = 0;
+
+  // Gives the light the cone between two half angles, in radians.
+  void set_cone(double inner_angle, double outer_angle) {
+    const double versine = 1 - std::cos(outer_angle);
+    versine_outer = static_cast<float>(versine);
+    inverse_cos_span =
+        static_cast<float>(1 / max(std::cos(inner_angle) - std::cos(outer_angle), 1e-7 * versine + 1e-30));
+  }
 
   bool is_placed_as(const Light& other) const {
     return max_component(abs(position - other.position) + abs(direction - other.direction) + abs(up - other.up)) == 0;
@@ -63,6 +76,7 @@ struct alignas(16) Light {
   LP_HD Float3 half_extent_m() const { return abs(right) * half_width_m + abs(up) * half_height_m + Float3(radius); }
   LP_HD float cos_outer() const { return 1 - versine_outer; }
   LP_HD bool has_cone() const { return versine_outer < 2; }
+  LP_HD bool is_shaped() const { return is_ellipse || cot_half_spread > 0; }
   // A light without extent needs one ray, and no random number.
   LP_HD bool is_delta() const {
     return shape == LightShape::kPoint || (shape == LightShape::kDirectional && radius == 0);

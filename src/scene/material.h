@@ -60,6 +60,10 @@ struct Material {
   AlphaMode alpha_mode = AlphaMode::kOpaque;
   bool emits_from_both_sides = false;
   bool refracts = false;  // If true, the surface bounds a solid. Otherwise it is a thin wall.
+  // If true, `roughness` and its texture hold 1 - roughness, and the specular colour takes its share of the diffuse.
+  bool is_specular_glossiness = false;
+  bool is_unlit = false;  // If true, the vertex colours tint the emission.
+  Rgb absorption_per_m;   // The solid behind a surface that refracts absorbs this much.
   std::array<TextureBinding, static_cast<size_t>(Slot::kCount)> textures;
 
   LP_HD const TextureBinding& operator[](Slot slot) const { return textures[static_cast<size_t>(slot)]; }

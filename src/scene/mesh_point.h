@@ -95,6 +95,11 @@ class MeshPoint {
     return min(instance.colors != nullptr ? color * interpolate(instance.colors).xyz : color, Rgb(1));
   }
 
+  LP_HD float roughness() const {
+    const float value = scaled(material.roughness, Slot::kRoughness);
+    return material.is_specular_glossiness ? 1 - value : value;
+  }
+
   // Returns the fraction of the surface that is present, which is 0 or 1 for an alpha mask.
   LP_HD float coverage() const {
     if (material.alpha_mode == AlphaMode::kOpaque) return 1;
@@ -112,7 +117,8 @@ class MeshPoint {
 
   LP_HD Rgb emission(bool front_face) const {
     if (max_component(material.emission) == 0 || !(front_face || material.emits_from_both_sides)) return {};
-    return material.emission * texel(Slot::kEmission).xyz;
+    const Rgb emitted = material.emission * texel(Slot::kEmission).xyz;
+    return material.is_unlit && instance.colors != nullptr ? emitted * interpolate(instance.colors).xyz : emitted;
   }
 
   const InstanceView& instance;
@@ -129,6 +135,14 @@ class MeshPoint {
   Float2 barycentrics_;
 };
 
+// Returns where a hit's point was a frame ago.
+LP_HD Float3 previous_position(const SceneView& scene, const Hit& hit, const Float3& position) {
+  const InstanceView& instance = scene.instances[hit.instance];
+  if (instance.previous_positions == nullptr) return instance.previous_from_current.point(position);
+  const MeshPoint point(scene, hit);
+  return position + (point.interpolate(instance.previous_positions) - point.interpolate(instance.positions));
+}
+
 // A Cutout rule says which points of a surface stop a ray.
 enum class Cutout : uint8_t {
   kMasks,       // Every point does, except the holes in alpha masks.
@@ -142,7 +156,11 @@ LP_HD bool is_cut(const Material& material, Cutout rule) {
   return rule != Cutout::kMasks && (material.alpha_mode == AlphaMode::kBlend || material.transmission > 0);
 }
 
-LP_OUTLINE bool stops_ray(const SceneView& scene, const Hit& hit, Cutout rule) {
+// A ray to one of the scene's lights passes through the objects that cast no shadows.
+enum class RayGoal : uint8_t { kSurface, kLight };
+
+LP_OUTLINE bool stops_ray(const SceneView& scene, const Hit& hit, Cutout rule, RayGoal goal = RayGoal::kSurface) {
+  if (goal == RayGoal::kLight && !scene.instances[hit.instance].casts_shadows) return false;
   if (scene.absent_instances != nullptr && scene.absent_instances[hit.instance] != 0) return false;
   const MeshPoint point(scene, hit);
   if (rule == Cutout::kMasks) return point.coverage() > 0;

@@ -1,5 +1,10 @@
 #include "scene/pose.h"
 
+#include <algorithm>
+#include <span>
+
+#include "core/parallel.h"
+
 namespace lightproof::internal {
 namespace {
 
@@ -32,6 +37,12 @@ Light place_light(const SceneLight& source, const Transform& transform, double t
   light.bounding_radius_m = light.shape == LightShape::kRect ? std::hypot(light.half_width_m, light.half_height_m)
                                                              : light.radius + light.half_height_m;
   light.intensity *= static_cast<float>(source.dimmer.number_at(time_s, 1) * source.on.number_at(time_s, 1));
+  // A cubic track may overshoot below zero.
+  light.intensity = max(light.intensity * Rgb(source.tint.vector_at(time_s, Double3(1))), Rgb());
+  if (const double range_m = source.range_m.number_at(time_s, 0); range_m > 0)
+    light.inverse_range_squared = static_cast<float>(1 / square(range_m));
+  if (!source.outer_angle.values.empty())
+    light.set_cone(source.inner_angle.number_at(time_s, 0), source.outer_angle.number_at(time_s, 0));
   // Zero times a negative time is minus zero, which would give a still scene another fingerprint.
   const auto scrolled = [&](float per_s) { return per_s == 0 ? per_s : per_s * static_cast<float>(time_s); };
   light.function_offset = {scrolled(source.function_scroll_per_s.x), scrolled(source.function_scroll_per_s.y)};
@@ -45,13 +56,64 @@ std::vector<bool> moving_nodes(const Scene& scene) {
   return moves;
 }
 
+template <class T>
+bool differ(const Affine<T>& a, const Affine<T>& b) {
+  return max_component(abs(a.x - b.x) + abs(a.y - b.y) + abs(a.z - b.z) + abs(a.origin - b.origin)) != 0;
+}
+
+// Returns whether `of_joint` holds for any joint that the instance follows, or `of_weight` for any of its weights.
+template <class OfJoint, class OfWeight>
+bool any_control(const Scene& scene, const Instance& instance, OfJoint of_joint, OfWeight of_weight) {
+  const Deformation& shape = scene.meshes[instance.mesh].deformation;
+  for (int target = 0; target < shape.target_count; ++target) {
+    if (of_weight(instance.first_weight + target)) return true;
+  }
+  return std::ranges::any_of(shape.joint_bounds,
+                             [&](const auto& used) { return of_joint(instance.first_joint + used.first); });
+}
+
+void pose_deformations(const Scene& scene, const std::vector<Transform>& world, double time_s, Pose& pose) {
+  pose.render_from_rest.reserve(scene.joints.size());
+  for (const Joint& joint : scene.joints) {
+    Transform placed = world[joint.node] * joint.node_from_rest;
+    placed.origin = placed.origin - pose.origin;
+    pose.render_from_rest.push_back(placed.to_float());
+  }
+  for (const Track& weight : scene.morph_weights)
+    pose.morph_weights.push_back(static_cast<float>(weight.number_at(time_s, 0)));
+}
+
+// The vertices are posed about the instance's first joint, where floats are finest.
+Box<double> exact_world_bounds(const Scene& scene, const std::vector<Transform>& world, const Instance& instance) {
+  const Deformation& shape = scene.meshes[instance.mesh].deformation;
+  const Double3 origin = world[scene.joints[instance.first_joint].node].origin;
+  std::vector<Affine<float>> joints(shape.joint_bounds.back().first + 1);
+  for (size_t i = 0; i < joints.size(); ++i) {
+    const Joint& joint = scene.joints[instance.first_joint + i];
+    joints[i] = (Transform::translation(-origin) * world[joint.node] * joint.node_from_rest).to_float();
+  }
+  std::vector<float> weights;
+  for (const Track& weight : std::span(scene.morph_weights).subspan(instance.first_weight, shape.target_count))
+    weights.push_back(static_cast<float>(weight.number_at(0, 0)));
+  const DeformationView view =
+      deformation_view(scene, {.mesh = instance.mesh, .first_joint = 0}, kInPlace, joints.data(), weights.data());
+  Box<double> bounds;
+  for (int vertex = 0; vertex < view.vertex_count; ++vertex)
+    bounds.include(origin + Double3(view.pose(vertex).position));
+  return bounds;
+}
+
 }  // namespace
 
 std::vector<Transform> world_from_nodes(const Scene& scene, double time_s) {
-  std::vector<Transform> world;
-  world.reserve(scene.nodes.size());
-  for (const Node& node : scene.nodes) {
-    world.push_back(node.parent < 0 ? node.at(time_s) : world[node.parent] * node.at(time_s));
+  constexpr size_t kNodesPerTask = 256;
+  std::vector<Transform> world(scene.nodes.size());
+  parallel_for((world.size() + kNodesPerTask - 1) / kNodesPerTask, [&](size_t task) {
+    for (size_t i = task * kNodesPerTask; i < std::min((task + 1) * kNodesPerTask, world.size()); ++i)
+      world[i] = scene.nodes[i].at(time_s);
+  });
+  for (size_t i = 0; i < world.size(); ++i) {
+    if (const int parent = scene.nodes[i].parent; parent >= 0) world[i] = world[parent] * world[i];
   }
   return world;
 }
@@ -64,6 +126,7 @@ Pose pose_at(const Scene& scene, double time_s, const Viewport& viewport, std::o
 
   Pose pose{place_camera(camera, render_from(camera.node), viewport), *origin};
   for (const Instance& instance : scene.instances) pose.render_from_instance.push_back(render_from(instance.node));
+  pose_deformations(scene, world, time_s, pose);
   for (const SceneLight& light : scene.lights) {
     pose.switched_on.push_back(light.on.number_at(time_s, 1) != 0);
     pose.lights.push_back(place_light(light, render_from(light.node), time_s));
@@ -75,7 +138,11 @@ std::vector<bool> moving_instances(const Scene& scene) {
   const std::vector<bool> node_moves = moving_nodes(scene);
   std::vector<bool> moves;
   moves.reserve(scene.instances.size());
-  for (const Instance& instance : scene.instances) moves.push_back(node_moves[instance.node]);
+  const auto joint_moves = [&](size_t joint) -> bool { return node_moves[scene.joints[joint].node]; };
+  const auto weight_varies = [&](size_t weight) { return scene.morph_weights[weight].varies(); };
+  for (const Instance& instance : scene.instances)
+    moves.push_back(instance.deforms() ? any_control(scene, instance, joint_moves, weight_varies)
+                                       : node_moves[instance.node]);
   return moves;
 }
 
@@ -89,24 +156,54 @@ std::vector<Box<double>> mesh_bounds(const Scene& scene) {
   return bounds;
 }
 
+// A posed vertex is a weighted mean of the places to which its joints take it, so it lies within their boxes' bounds.
+Box<double> deformed_bounds(const Scene& scene, const Pose& pose, const Instance& instance) {
+  const Deformation& shape = scene.meshes[instance.mesh].deformation;
+  Double3 reach_m;
+  for (int target = 0; target < shape.target_count; ++target)
+    reach_m +=
+        shape.target_reach_m[target] * static_cast<double>(abs(pose.morph_weights[instance.first_weight + target]));
+  Box<float> bounds;
+  for (const auto& [joint, box] : shape.joint_bounds) {
+    const Affine<float>& m = pose.render_from_rest[instance.first_joint + joint];
+    const Float3 centre = m.point(Float3(box.centre()));
+    const Float3 rounding = Float3(abs(box.centre()) + box.size() + reach_m) * 0x1p-18f;
+    const Float3 half = Float3(box.size() * 0.5 + reach_m) + rounding;
+    const Float3 extent = abs(m.x) * half.x + abs(m.y) * half.y + abs(m.z) * half.z + abs(m.origin) * 0x1p-18f;
+    bounds.include({centre - extent, centre + extent});
+  }
+  return {Double3(bounds.low), Double3(bounds.high)};
+}
+
+Box<double> bounds_of_instance(const Scene& scene, const std::vector<Box<double>>& meshes, const Pose& pose,
+                               size_t index) {
+  const Instance& instance = scene.instances[index];
+  return instance.deforms() ? deformed_bounds(scene, pose, instance)
+                            : pose.render_from_instance[index].box(meshes[instance.mesh]);
+}
+
 std::vector<Box<double>> instance_bounds(const Scene& scene, const std::vector<Box<double>>& meshes, const Pose& pose) {
   std::vector<Box<double>> boxes(scene.instances.size());
-  for (size_t i = 0; i < boxes.size(); ++i)
-    boxes[i] = pose.render_from_instance[i].box(meshes[scene.instances[i].mesh]);
+  for (size_t i = 0; i < boxes.size(); ++i) boxes[i] = bounds_of_instance(scene, meshes, pose, i);
   return boxes;
 }
 
 std::vector<Box<float>> swept_bounds(const Scene& scene, const std::vector<Box<double>>& meshes, const Pose& before,
                                      const Pose& after) {
   std::vector<Box<float>> boxes;
+  const auto joint_moved = [&](size_t joint) {
+    return differ(before.render_from_rest[joint], after.render_from_rest[joint]);
+  };
+  const auto weight_changed = [&](size_t weight) {
+    return before.morph_weights[weight] != after.morph_weights[weight];
+  };
   for (size_t i = 0; i < scene.instances.size(); ++i) {
-    const Transform& then = before.render_from_instance[i];
-    const Transform& now = after.render_from_instance[i];
-    if (max_component(abs(then.x - now.x) + abs(then.y - now.y) + abs(then.z - now.z) +
-                      abs(then.origin - now.origin)) == 0)
-      continue;
-    for (const Transform& placement : {then, now}) {
-      const Box<double> box = placement.box(meshes[scene.instances[i].mesh]);
+    const Instance& instance = scene.instances[i];
+    const bool moved = instance.deforms() ? any_control(scene, instance, joint_moved, weight_changed)
+                                          : differ(before.render_from_instance[i], after.render_from_instance[i]);
+    if (!moved) continue;
+    for (const Pose* pose : {&before, &after}) {
+      const Box<double> box = bounds_of_instance(scene, meshes, *pose, i);
       boxes.push_back({Float3(box.low), Float3(box.high)});
     }
   }
@@ -117,7 +214,9 @@ Box<double> world_bounds(const Scene& scene) {
   const std::vector<Box<double>> of_meshes = mesh_bounds(scene);
   const std::vector<Transform> world = world_from_nodes(scene, 0);
   Box<double> bounds;
-  for (const Instance& instance : scene.instances) bounds.include(world[instance.node].box(of_meshes[instance.mesh]));
+  for (const Instance& instance : scene.instances)
+    bounds.include(instance.deforms() ? exact_world_bounds(scene, world, instance)
+                                      : world[instance.node].box(of_meshes[instance.mesh]));
   return bounds;
 }
 

@@ -14,10 +14,31 @@ void for_each_varying_track(const Scene& scene, Visit visit) {
     }
   };
   for (const Node& node : scene.nodes) consider({&node.translation, &node.euler_degrees, &node.rotation, &node.scale});
-  for (const SceneLight& light : scene.lights) consider({&light.dimmer, &light.on});
+  for (const SceneLight& light : scene.lights)
+    consider({&light.dimmer, &light.on, &light.tint, &light.range_m, &light.inner_angle, &light.outer_angle});
+  for (const Track& weight : scene.morph_weights) consider({&weight});
+}
+
+std::vector<float> make_decoding_table(int largest, bool srgb) {
+  std::vector<float> table;
+  for (int code = 0; code <= largest; ++code) {
+    const float value =
+        largest == UINT8_MAX ? static_cast<float>(code) / UINT8_MAX : static_cast<float>(code) * kPerWord;
+    table.push_back(srgb ? srgb_to_linear(value) : value);
+  }
+  return table;
 }
 
 }  // namespace
+
+const std::vector<float>& Texture::decoding_table() const {
+  if (words.empty()) {
+    static const std::array tables{make_decoding_table(UINT8_MAX, false), make_decoding_table(UINT8_MAX, true)};
+    return tables[srgb ? 1 : 0];
+  }
+  static const std::array tables{make_decoding_table(UINT16_MAX, false), make_decoding_table(UINT16_MAX, true)};
+  return tables[srgb ? 1 : 0];
+}
 
 bool Scene::has_emissive_meshes() const {
   return std::ranges::any_of(instances, [&](const Instance& instance) { return emits(instance); });

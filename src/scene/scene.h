@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "scene/animation.h"
+#include "scene/deformation.h"
 #include "scene/fog.h"
 #include "scene/material.h"
 
@@ -23,15 +24,29 @@ struct Mesh {
   std::vector<Float4> tangents;  // As in glTF, w is the bitangent's sign.
   std::vector<Float4> colors;
   std::vector<std::vector<Float2>> uv_sets;
+  Deformation deformation;
 };
 
-// Exactly one of `bytes` and `floats` is filled.
+// At most one array is filled. Whole numbers keep their file's depth and channels; see TextureView.
 struct Texture {
   Int2 size;
-  std::vector<uint32_t> bytes;
+  std::vector<uint8_t> bytes;
+  std::vector<uint16_t> words;
   std::vector<Float4> floats;
+  int channels = 4;
   bool srgb = false;
+
+  // `locate` says where each array is to be found.
+  template <class Locate>
+  TextureView view(Locate locate) const {
+    return {size, channels, locate(bytes), locate(words), locate(decoding_table()), locate(floats)};
+  }
+  // Returns the linear colour that each whole number stands for.
+  const std::vector<float>& decoding_table() const;
 };
+
+// This `locate` is for views that the host reads.
+inline constexpr auto kInPlace = [](const auto& values) { return values.empty() ? nullptr : values.data(); };
 
 // A Role says whether a real-time method's shadow rays see an instance. The reference sees every surface, and no proxy.
 enum class Role : uint8_t { kBoth, kSurfaceOnly, kProxy };
@@ -42,6 +57,12 @@ struct Instance {
   int node = 0;
   uint8_t channels = 1;
   Role role = Role::kBoth;
+  bool casts_shadows = true;
+  // An instance with joints deforms. Its joints and its morph weights start at these places in the scene's lists.
+  int first_joint = kNone;
+  int first_weight = 0;
+
+  bool deforms() const { return first_joint != kNone; }
 };
 
 // Lights and cameras look along their node's -z, with its +y up. The node's scale does not affect them.
@@ -52,6 +73,9 @@ struct SceneLight {
   Track dimmer;  // This multiplies the intensity.
   Track on;
   Float2 function_scroll_per_s;
+  Track tint;  // This multiplies the intensity too.
+  // These replace the light's own range and cone, unless they are empty. The two half angles are in radians.
+  Track range_m, inner_angle, outer_angle;
 };
 
 struct SceneCamera {
@@ -76,6 +100,8 @@ struct Scene {
   std::vector<Material> materials;
   std::vector<Node> nodes;
   std::vector<Instance> instances;
+  std::vector<Joint> joints;
+  std::vector<Track> morph_weights;
   std::vector<SceneLight> lights;
   std::vector<float> profiles;  // The IES tables lie end to end; see shading/profile.h.
   std::vector<std::string> light_groups;

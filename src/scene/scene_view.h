@@ -37,6 +37,8 @@ struct InstanceView {
   const Float4* tangents = nullptr;
   const Float4* colors = nullptr;
   std::array<const Float2*, kMaxUvSets> uv_sets{};
+  // A deforming instance's vertices are posed in render space, so its transforms are the identity.
+  const Float3* previous_positions = nullptr;  // This is null unless the instance deforms.
   Affine<float> render_from_object;
   Affine<float> object_from_render;
   Affine<float> previous_from_current;  // This maps a point of the instance to where it was a frame ago.
@@ -45,6 +47,7 @@ struct InstanceView {
   int material = 0;
   uint8_t channels = 1;
   bool baked = false;  // If true, `positions` are already in render space.
+  bool casts_shadows = true;
   bool mirrored = false;
   bool collapsed = false;  // If true, the transform has a determinant of zero.
 };

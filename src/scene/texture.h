@@ -13,19 +13,38 @@ struct TextureFilter {
   bool nearest = false;
 };
 
-// Texels are either 8-bit RGBA, with a table that decodes the colours, or linear floats. Row 0 is at v = 0, the top.
+inline constexpr float kPerWord = 1.0f / UINT16_MAX;
+
+// Texels are either linear floats, or 8-bit or 16-bit numbers with a table that decodes the colours. Their one to four
+// channels are grey, grey and alpha, RGB or RGBA. Row 0 is at v = 0, the top.
 struct TextureView {
   Int2 size;
-  const uint32_t* bytes = nullptr;
-  const float* byte_to_linear = nullptr;
+  int channels = 4;
+  const uint8_t* bytes = nullptr;
+  const uint16_t* words = nullptr;
+  const float* to_linear = nullptr;
   const Float4* floats = nullptr;
 
   LP_HD Float4 texel(int x, int y) const {
     const size_t index = static_cast<size_t>(y) * size.x + x;
     if (floats != nullptr) return floats[index];
-    const uint32_t rgba = bytes[index];
-    return {{byte_to_linear[rgba & 255U], byte_to_linear[(rgba >> 8U) & 255U], byte_to_linear[(rgba >> 16U) & 255U]},
-            static_cast<float>(rgba >> 24U) / 255};
+    if (words != nullptr) return decode(words + index * channels);
+    return decode(bytes + index * channels);
+  }
+
+  const void* address(size_t index) const {
+    if (floats != nullptr) return floats + index;
+    return words != nullptr ? static_cast<const void*>(words + index * channels) : bytes + index * channels;
+  }
+
+ private:
+  template <class Code>
+  LP_HD Float4 decode(const Code* codes) const {
+    const size_t step = channels >= 3 ? 1 : 0;
+    const Rgb color(to_linear[codes[0]], to_linear[codes[step]], to_linear[codes[2 * step]]);
+    if (channels % 2 != 0) return {color, 1};
+    const auto alpha = static_cast<float>(codes[channels - 1]);
+    return {color, sizeof(Code) == 1 ? alpha / UINT8_MAX : alpha * kPerWord};
   }
 };
 
@@ -63,7 +82,7 @@ inline void prefetch_texture(const TextureView& texture, Float2 uv, TextureFilte
   for (const float half : {-0.5f, 0.5f}) {
     const size_t index =
         static_cast<size_t>(clamp(static_cast<int>(y + half), 0, texture.size.y - 1)) * texture.size.x + x;
-    LP_PREFETCH(texture.floats != nullptr ? static_cast<const void*>(texture.floats + index) : texture.bytes + index);
+    LP_PREFETCH(texture.address(index));
   }
 }
 

@@ -56,8 +56,10 @@ template <class Real>
 LP_HD Real attenuation(const Light& light, const LightOffset<Real>& offset) {
   const Real range_share = offset.distance_squared * light.inverse_range_squared;
   const Real versine = 0.5f * length_squared(offset.direction + light.direction);
-  const Real cone = square(saturate((light.versine_outer - versine) * light.inverse_cos_span));
-  if (light.falloff_exponent == 0) return cone * square(saturate(1.0f - square(range_share)));
+  const Real ramp = saturate((light.versine_outer - versine) * light.inverse_cos_span);
+  const Real cone = light.has_smoothstep_cone ? square(ramp) * (3.0f - 2.0f * ramp) : square(ramp);
+  const Real window = saturate(1.0f - square(range_share));
+  if (light.falloff_exponent == 0) return cone * (light.has_plain_window ? window : square(window));
   const Real falloff = pow(max(1.0f - range_share, kTiny), Real(light.falloff_exponent));
   return select(range_share < 1.0f, cone * falloff * offset.distance_squared, Real(0));
 }

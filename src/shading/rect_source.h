@@ -1,4 +1,4 @@
-// This file samples a one-sided Lambertian rectangle, with its barn doors and texture.
+// This file samples a one-sided Lambertian rectangle, with its barn doors, texture, spread and outline.
 #pragma once
 
 #include "shading/light_emission.h"
@@ -20,9 +20,24 @@ struct VisibleRect {
     height_m = max(-dot(offset, light.direction), 1e-12f);
     clip(light, centre.x, light.half_width_m, low.x, size.x);
     clip(light, centre.y, light.half_height_m, low.y, size.y);
+    if (light.cot_half_spread > 0) {
+      // Only the disc within the spread shines on the point, so a narrow beam needs no more samples than a wide one.
+      const Real reach_m = height_m / light.cot_half_spread;
+      const Vec2<Real> high{min(low.x + size.x, reach_m), min(low.y + size.y, reach_m)};
+      low = {max(low.x, -reach_m), max(low.y, -reach_m)};
+      size = {max(high.x - low.x, 0.0f), max(high.y - low.y, 0.0f)};
+    }
   }
 
   LP_HD Real area() const { return size.x * size.y; }
+
+  // Returns the radiance at a place, relative to a Lambertian rect's. The spread is that of Blender's area lights.
+  LP_HD Real shaping(const Light& light, Vec2<Real> place) const {
+    const Real beam = max(1.0f - sqrt(dot(place, place)) / height_m * light.cot_half_spread, 0.0f);
+    if (!light.is_ellipse) return beam;
+    const Vec2<Real> within{(place.x - centre.x) / light.half_width_m, (place.y - centre.y) / light.half_height_m};
+    return select(dot(within, within) <= 1.0f, beam * (4 * kInvPi), Real(0));
+  }
 
   // Seen from in front of the light, a texture reads the right way round.
   LP_HD Vec2<Real> texture_uv(const Light& light, Vec2<Real> place) const {
@@ -122,6 +137,7 @@ class RectSource {
         select(spherical_, solid_angle_, rect_.area() * (rect_.height_m * inverse) * square(inverse));
     const float radiance = 0.25f / (light_.half_width_m * light_.half_height_m);
     Vec3<Real> weight(select(hits, inverse_pdf * radiance, Real(0)));
+    if (light_.is_shaped()) weight = weight * rect_.shaping(light_, place);
     if (light_.source_texture != kNone) {
       const Vec2<Real> uv = rect_.texture_uv(light_, place);
       Vec3<Real> color;

@@ -92,10 +92,10 @@ LP_HD PointLookUps<float> look_up_point(const SceneView& scene, const Hit& hit, 
   return {place_triangle(point.instance, hit.triangle),
           vertex_normal(point),
           albedo,
-          albedo * (1 - metal),
+          albedo * (1 - (material.is_specular_glossiness ? max_component(dielectric_f0) : metal)),
           mix(dielectric_f0, albedo, metal),
-          mix(specular, 1.0f, metal),
-          square(max(point.scaled(material.roughness, Slot::kRoughness), kMinRoughness)),
+          material.is_specular_glossiness ? saturate(50 * max_component(dielectric_f0)) : mix(specular, 1.0f, metal),
+          square(max(point.roughness(), kMinRoughness)),
           point.emission(true),
           point.instance.channels,
           (material.emits_from_both_sides ? kEmitsBackwards : 0U) | (has_more ? kHasMoreToLookUp : 0U)};
@@ -112,8 +112,7 @@ LP_OUTLINE Surface<float> with_rarer_features(const SceneView& scene, const Hit&
   layers.coat_normal = surface.normal;
   layers.glass = opaque_pass ? 0 : point.glass();
   if (layers.glass > 0) {
-    layers.glass_tint =
-        is_clear_pane(material, point.scaled(material.roughness, Slot::kRoughness)) ? Rgb() : point.base_color();
+    layers.glass_tint = is_clear_pane(material, point.roughness()) ? Rgb() : point.base_color();
     layers.refracts = material.refracts ? 1 : 0;
     layers.eta = material.refracts && side < 0 ? 1 / material.ior : material.ior;
   }
@@ -188,7 +187,7 @@ LP_OUTLINE Crossing cross_transparent(const SceneView& scene, const Hit& hit, co
   Crossing crossing{.coverage = point.coverage()};
   crossing.transmittance = Rgb(1 - crossing.coverage);
   const float glass = point.glass();
-  if (glass > 0 && is_clear_pane(point.material, point.scaled(point.material.roughness, Slot::kRoughness))) {
+  if (glass > 0 && is_clear_pane(point.material, point.roughness())) {
     const Float3 smooth_normal = normalize_extreme(vertex_normal(point));
     const float incidence = abs(length_squared(smooth_normal) > 0.5f ? dot(smooth_normal, ray.direction) : cosine);
     const float reflected = fresnel_dielectric(incidence, point.material.ior);

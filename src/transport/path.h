@@ -178,8 +178,9 @@ class PathPacket {
                  draw_for_lane(world_.scene(), light, get_lane<Float3>(receiver_.position, lane),
                                get_lane<Float3>(glossy_sample.direction, lane), get_lane<Float3>(u, lane)));
       });
-      const Lobes<Real> light = shade_draw(draw, bsdf, glossy_sample,
-                                           [&](const Ray<Real>& ray, Mask<Real> lanes) { return shadow(ray, lanes); });
+      const Lobes<Real> light = shade_draw(draw, bsdf, glossy_sample, [&](const Ray<Real>& ray, Mask<Real> lanes) {
+        return shadow(ray, lanes, RayGoal::kLight);
+      });
       const Lobes<Real> seen = select(pick.probability > 0.0f, carry(light) * (1.0f / pick.probability), Lobes<Real>{});
       tally(seen, false);
       for_each_lane<Real>(max_component(seen.total()) > 0.0f, [&](int lane) {
@@ -202,14 +203,15 @@ class PathPacket {
     const Mask<Real> lit = sample.pdf > 0.0f && max_component(unshadowed.total()) > 0.0f;
     if (!any(lit)) return {};
     const Real weight = power_heuristic(lobes.pdf(scattering) / sample.pdf) / sample.pdf;
-    const Lobes<Real> seen = select(lit, carry(unshadowed * (shadow(sample.shadow_ray, lit) * weight)), Lobes<Real>{});
+    const Lobes<Real> seen =
+        select(lit, carry(unshadowed * (shadow(sample.shadow_ray, lit, RayGoal::kSurface) * weight)), Lobes<Real>{});
     tally(seen, bounces_ == 0.0f);
     return seen.total();
   }
 
-  LP_HD Vec3<Real> shadow(const Ray<Real>& ray, Mask<Real> active) {
+  LP_HD Vec3<Real> shadow(const Ray<Real>& ray, Mask<Real> active, RayGoal goal) {
     rays_ += count_set(active);
-    return transmittance<true>(world_, ray, active);
+    return transmittance<true>(world_, ray, active, goal);
   }
 
   // Carries light from this vertex to the camera. The lobe at the first vertex decides if it is diffuse or specular.

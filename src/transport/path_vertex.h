@@ -36,6 +36,15 @@ LP_OUTLINE RayEnd cross_or_stop(const World& world, RayEnd end, Hit transparent,
   return end;
 }
 
+// A ray that reaches a solid's surface from behind has come through the solid, and is dimmed by Beer's law.
+LP_OUTLINE Rgb solid_transmittance(const SceneView& scene, const Hit& hit, const Float3& direction) {
+  const InstanceView& instance = scene.instances[hit.instance];
+  const Rgb depth = scene.materials[instance.material].absorption_per_m * hit.t;
+  if (max_component(depth) == 0 || dot(place_triangle(instance, hit.triangle).area_vector(), direction) < 0)
+    return Rgb(1);
+  return {expf(-depth.x), expf(-depth.y), expf(-depth.z)};
+}
+
 template <bool kWithTransparent, bool kCoherent, class Real>
 LP_HD PathVertex<Real> next_vertex(const World& world, Ray<Real> ray, Mask<Real> active, Bits<Real> seed) {
   Hits<Real> hits = world.solid.intersect<kCoherent>(ray, active);
@@ -49,6 +58,13 @@ LP_HD PathVertex<Real> next_vertex(const World& world, Ray<Real> ray, Mask<Real>
       set_lane(hits, i, end.hit);
       set_lane(ray, i, end.ray);
       set_lane(weight, i, end.weight);
+    });
+  }
+  if (kWithTransparent && world.has_absorbing_solids) {
+    for_each_lane<Real>(hits.found(), [&](int i) {
+      set_lane(weight, i,
+               get_lane<Rgb>(weight, i) *
+                   solid_transmittance(world.scene(), get_lane<Hit>(hits, i), get_lane<Float3>(ray.direction, i)));
     });
   }
   return {hits, surface_at<kCoherent>(world.scene(), hits, ray, !kWithTransparent), weight};

@@ -36,6 +36,7 @@ struct World {
   const int* first_emissive_triangle = nullptr;  // This is indexed by instance, and is valid for emissive ones.
   SkyView sky;
   bool has_area_lights = false;
+  bool has_absorbing_solids = false;
 
   LP_HD const SceneView& scene() const { return solid.scene; }
 };
@@ -43,13 +44,14 @@ struct World {
 // This limit is far above any real stack of panes, and bounds the work that a ray can cause.
 inline constexpr int kMaxTransparentCrossings = 1024;
 
-LP_OUTLINE Rgb transparent_transmittance(const World& world, Ray<float> ray) {
+LP_OUTLINE Rgb transparent_transmittance(const World& world, Ray<float> ray, RayGoal goal) {
   Rgb transmittance(1);
   for (int crossed = 0; crossed < kMaxTransparentCrossings && max_component(transmittance) > 0; ++crossed) {
     const Hit hit = ray.t_max > 0 ? world.transparent.intersect(ray) : Hit{};
     if (!hit.found()) return transmittance;
     const Crossing crossing = cross_transparent(world.scene(), hit, ray);
-    transmittance *= crossing.transmittance;
+    if (goal == RayGoal::kSurface || world.scene().instances[hit.instance].casts_shadows)
+      transmittance *= crossing.transmittance;
     ray = crossing.onward;
   }
   return {};
@@ -57,21 +59,25 @@ LP_OUTLINE Rgb transparent_transmittance(const World& world, Ray<float> ray) {
 
 // Returns each ray's transmittance. `clear` marks the rays that no solid surface blocks, and the others get zero.
 template <bool kWithTransparent, bool kCoherent, class Real>
-LP_HD Vec3<Real> transparent_transmittance(const World& world, const Ray<Real>& ray, Mask<Real> clear) {
+LP_HD Vec3<Real> transparent_transmittance(const World& world, const Ray<Real>& ray, Mask<Real> clear,
+                                           RayGoal goal = RayGoal::kLight) {
   Vec3<Real> result(select(clear, Real(1), Real(0)));
   if (kWithTransparent && !world.transparent.empty) {
     // One more packet query spares most lanes the scalar traversal.
-    const Mask<Real> dimmed = kLanes<Real> > 1 ? world.transparent.occluded<kCoherent>(ray, clear) : clear;
-    for_each_lane<Real>(
-        dimmed, [&](int i) { set_lane(result, i, transparent_transmittance(world, get_lane<Ray<float>>(ray, i))); });
+    const Mask<Real> dimmed = kLanes<Real> > 1 ? world.transparent.occluded<kCoherent>(ray, clear, goal) : clear;
+    for_each_lane<Real>(dimmed, [&](int i) {
+      set_lane(result, i, transparent_transmittance(world, get_lane<Ray<float>>(ray, i), goal));
+    });
   }
   return result;
 }
 
 // Returns each ray's transmittance through both solid and transparent surfaces.
 template <bool kWithTransparent, class Real>
-LP_HD Vec3<Real> transmittance(const World& world, const Ray<Real>& ray, Mask<Real> active) {
-  return transparent_transmittance<kWithTransparent, false>(world, ray, active && !world.solid.occluded(ray, active));
+LP_HD Vec3<Real> transmittance(const World& world, const Ray<Real>& ray, Mask<Real> active,
+                               RayGoal goal = RayGoal::kLight) {
+  return transparent_transmittance<kWithTransparent, false>(world, ray,
+                                                            active && !world.solid.occluded(ray, active, goal), goal);
 }
 
 }  // namespace lightproof::internal

@@ -16,6 +16,8 @@ WorldStorage::WorldStorage(const DeviceScene& scene) : scene_(&scene) {
   };
   world_.solid = solid_.emplace(scene, Cutout::kMasks, surfaces(false)).tracer();
   world_.transparent = transparent_.emplace(scene, Cutout::kMasks, surfaces(true)).tracer();
+  world_.has_absorbing_solids = std::ranges::any_of(
+      scene.scene().materials, [](const Material& material) { return max_component(material.absorption_per_m) > 0; });
   solid_->mount_lights();
   select_lights(LightSubset::kAll);
   gather_emissive_triangles();
@@ -83,14 +85,20 @@ void WorldStorage::gather_emissive_triangles() {
   for (int instance = 0; instance < std::ssize(scene.instances); ++instance) {
     first_triangle.push_back(static_cast<int>(triangles.size()));
     if (!scene.emits(scene.instances[instance])) continue;
-    const InstanceView& view = scene_->host_instances()[instance];
+    InstanceView view = scene_->host_instances()[instance];
+    std::vector<Float3> deformed(scene.instances[instance].deforms() ? view.vertex_count : 0);
+    if (!deformed.empty()) {
+      scene_->read_deformed(instance, deformed.data());
+      view.positions = deformed.data();
+    }
     const Material& material = scene.materials[view.material];
     for (int triangle = 0; triangle < view.triangle_count; ++triangle) {
       const PlacedTriangle placed = place_triangle(view, triangle);
       const LightNode leaf = triangle_leaf(placed.corners, placed.area_vector(), luminance(material.emission),
                                            material.emits_from_both_sides, append(triangles, {instance, triangle}));
       const auto [a, b, c] = placed.corners;
-      const bool varies = material[Slot::kEmission].texture != kNone || material.alpha_mode != AlphaMode::kOpaque;
+      const bool varies =
+          material[Slot::kEmission].texture != kNone || material.alpha_mode != AlphaMode::kOpaque || material.is_unlit;
       lamps.push_back({a, b - a, c - a, placed.normal(), material.emission, 0.5f * length(placed.area_vector()),
                        placed.safe_offset(placed.normal()), material.emits_from_both_sides ? 1.0f : 0.0f,
                        varies ? 1.0f : 0.0f});

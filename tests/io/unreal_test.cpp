@@ -2,6 +2,7 @@
 
 #include <boost/locale/encoding_utf.hpp>
 
+#include "io/gltf_builder.h"
 #include "io/unreal/unreal_import.h"
 #include "scene/pose.h"
 #include "support.h"
@@ -83,9 +84,49 @@ TEST_F(Unreal, DefaultsAndUnits) {
   EXPECT_FLOAT_EQ(one("PointLight", "SourceLength=80").half_height_m, 0.4f);
   EXPECT_FLOAT_EQ(one("PointLight", "bAffectsWorld=False").intensity.y, 0);
   EXPECT_FLOAT_EQ(one("DirectionalLight", "").intensity.y, 10);
-  EXPECT_THAT(level.remarks, Contains(HasSubstr("taken to shine along +X")));
+  EXPECT_THAT(level.remarks, Contains(HasSubstr("taken to have its class's default")));
   EXPECT_EQ(one("SpotLight", "LightingChannels=(bChannel0=False,bChannel1=True)").channels, 0b10);
   EXPECT_THAT(level.remarks, Contains(HasSubstr("lights nothing yet")));
+}
+
+TEST_F(Unreal, AimedLightsHaveTheirClassesRotation) {
+  expect_near(one("SpotLight", "").direction, {0, -1, 0});
+  expect_near(one("DirectionalLight", "").direction, {0.694658f, -0.71934f, 0});
+}
+
+TEST_F(Unreal, ACineCameraHasItsComponentsTransformAndFilmback) {
+  const Scene scene =
+      imported(folder.write("a.txt", R"(Begin Actor Class=/Script/CinematicCamera.CineCameraActor Name=Cam
+    Begin Object Name="SceneComponent"
+      RelativeLocation=(X=-500,Y=0,Z=300)
+    End Object
+    Begin Object Name="CameraComponent"
+      RelativeLocation=(X=0,Y=0,Z=500)
+      RelativeRotation=(Pitch=0,Yaw=90,Roll=0)
+      Filmback=(SensorWidth=36,SensorHeight=24)
+      CurrentFocalLength=50
+    End Object
+    RootComponent="SceneComponent"
+  End Actor)"));
+  const Pose pose = pose_at(scene, 0);
+  expect_near(Float3(pose.origin), {-5, 8, 0});
+  expect_near(pose.camera.axes.z, {0, 0, 1});
+  EXPECT_NEAR(scene.cameras[0].fov_y_degrees, degrees(2 * std::atan(12.0 / 50)), 1e-6);
+  EXPECT_EQ(scene.size, (Int2{1920, 1280}));
+}
+
+TEST_F(Unreal, ASkyDomeIsHiddenButAnUnlitSignIsNot) {
+  GltfBuilder model;
+  model.add_square();
+  model.json["materials"] = GltfBuilder::Json::parse(R"([{"extensions": {"KHR_materials_unlit": {}}}])");
+  model.primitive()["material"] = 0;
+  model.json["scenes"][0]["nodes"] = {0, 1};
+  model.json["nodes"] = GltfBuilder::Json::parse(
+      R"([{"name": "Sign", "mesh": 0}, {"name": "Dome", "mesh": 0, "scale": [500, 500, 500], "rotation": [0.38268, 0, 0, 0.92388]}])");
+  const Scene scene =
+      imported(folder.write("a.txt", actor("DirectionalLight", "")), {folder.write("level.glb", model.glb())});
+  ASSERT_EQ(scene.instances.size(), 1);
+  EXPECT_EQ(scene.nodes[scene.instances[0].node].name, "Sign");
 }
 
 TEST_F(Unreal, AComponentFollowsItsParent) {

@@ -12,8 +12,10 @@ struct EmbreeContext {
   RTCRayQueryContext embree{};
   const SceneView* scene;
   Cutout cutout;
+  RayGoal goal;
 
-  EmbreeContext(const SceneView& scene, Cutout cutout) : scene(&scene), cutout(cutout) {
+  EmbreeContext(const SceneView& scene, Cutout cutout, RayGoal goal = RayGoal::kSurface)
+      : scene(&scene), cutout(cutout), goal(goal) {
     rtcInitRayQueryContext(&embree);
   }
 };

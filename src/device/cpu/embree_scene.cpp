@@ -26,7 +26,7 @@ void reject_holes(const RTCFilterFunctionNArguments* arguments) {
   for (unsigned i = 0; i < arguments->N; ++i) {
     if (arguments->valid[i] == 0) continue;
     const Hit hit = to_hit(rtcGetHitFromHitN(arguments->hit, arguments->N, i), 0);
-    if (!stops_ray(*context.scene, hit, context.cutout)) arguments->valid[i] = 0;
+    if (!stops_ray(*context.scene, hit, context.cutout, context.goal)) arguments->valid[i] = 0;
   }
 }
 
@@ -57,13 +57,22 @@ EmbreeScene::EmbreeScene(GeometrySet geometry) : geometry_(std::move(geometry)) 
       attach(baked_.get(), new_triangles(geometry_, instance), instance);
       continue;
     }
+    if (placed_ == nullptr) placed_ = new_scene(RTC_BUILD_QUALITY_MEDIUM);
+    if (geometry_.deforms(instance)) {
+      // Only a dynamic scene of low quality keeps each geometry's hierarchy, and refits it.
+      rtcSetSceneFlags(placed_.get(), static_cast<RTCSceneFlags>(RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_DYNAMIC));
+      rtcSetSceneBuildQuality(placed_.get(), RTC_BUILD_QUALITY_LOW);
+      RTCGeometry triangles = new_triangles(geometry_, instance);
+      rtcSetGeometryBuildQuality(triangles, RTC_BUILD_QUALITY_REFIT);
+      attach(placed_.get(), triangles, instance);
+      continue;
+    }
     EmbreeSceneHandle& shape = shapes[geometry_.shape_key(instance)];
     if (shape == nullptr) {
       shape = new_scene(RTC_BUILD_QUALITY_HIGH);
       attach(shape.get(), new_triangles(geometry_, instance), 0);
       rtcCommitScene(shape.get());
     }
-    if (placed_ == nullptr) placed_ = new_scene(RTC_BUILD_QUALITY_MEDIUM);
     RTCGeometry placement = rtcNewGeometry(embree_device(), RTC_GEOMETRY_TYPE_INSTANCE);
     rtcSetGeometryInstancedScene(placement, shape.get());
     attach(placed_.get(), placement, instance);
@@ -77,8 +86,14 @@ void EmbreeScene::place_instances() {
     const InstanceView& view = geometry_.view(instance);
     if (view.baked) continue;
     RTCGeometry placement = rtcGetGeometry(placed_.get(), static_cast<unsigned>(instance));
-    rtcSetGeometryTransform(placement, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &view.render_from_object);
-    (view.collapsed ? rtcDisableGeometry : rtcEnableGeometry)(placement);
+    if (geometry_.deforms(instance)) {
+      geometry_.scene->read_deformed(
+          instance, static_cast<Float3*>(rtcGetGeometryBufferData(placement, RTC_BUFFER_TYPE_VERTEX, 0)));
+      rtcUpdateGeometryBuffer(placement, RTC_BUFFER_TYPE_VERTEX, 0);
+    } else {
+      rtcSetGeometryTransform(placement, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &view.render_from_object);
+      (view.collapsed ? rtcDisableGeometry : rtcEnableGeometry)(placement);
+    }
     rtcCommitGeometry(placement);
   }
   if (placed_ != nullptr) rtcCommitScene(placed_.get());

@@ -6,13 +6,13 @@
 
 namespace lightproof::internal {
 
-// Baked triangles and placed instances are separate Embree scenes, so motion rebuilds only the second. In both, a
-// geometry's ID is its instance's index.
+// Baked triangles, and placed or deforming instances, are separate Embree scenes, so motion rebuilds only the second.
+// In both, a geometry's ID is its instance's index.
 class EmbreeScene {
  public:
   explicit EmbreeScene(GeometrySet geometry);
 
-  // Moves the placed instances to the scene's current pose.
+  // Brings the second scene to the scene's current pose.
   void place_instances();
 
   const GeometrySet& geometry() const { return geometry_; }

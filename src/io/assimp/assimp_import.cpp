@@ -71,7 +71,7 @@ class AssimpImporter {
     warn("FBX lights have no unit; an intensity of 100 is taken as 1 cd, or 1 lux");
     Light light{.intensity = max(Rgb(source.mColorDiffuse.r, source.mColorDiffuse.g, source.mColorDiffuse.b), Rgb())};
     if (source.mType == aiLightSource_DIRECTIONAL) light.shape = LightShape::kDirectional;
-    if (source.mType == aiLightSource_SPOT) set_cone(light, source.mAngleInnerCone / 2, source.mAngleOuterCone / 2);
+    if (source.mType == aiLightSource_SPOT) light.set_cone(source.mAngleInnerCone / 2, source.mAngleOuterCone / 2);
     model_.lights.push_back({source.mName.C_Str(),
                              add_viewpoint(source.mName, to_double3(source.mDirection), to_double3(source.mUp)),
                              light});

@@ -4,28 +4,43 @@
 
 #include <algorithm>
 
-#include "io/assimp/assimp_file.h"
+#include "io/gltf/gltf_accessor.h"
+#include "io/gltf/gltf_animation.h"
 #include "io/gltf/gltf_material.h"
+#include "io/gltf/gltf_mesh.h"
 
 namespace lightproof::internal {
 namespace {
 
-constexpr int kMaxIndex = std::numeric_limits<int>::max();
+// An extension is known if it is rendered, or if it has no bearing on the image.
+bool is_known(const std::string& extension) {
+  static const std::set<std::string> known{"EXT_mesh_gpu_instancing",
+                                           "EXT_meshopt_compression",
+                                           "EXT_texture_webp",
+                                           "KHR_animation_pointer",
+                                           "KHR_draco_mesh_compression",
+                                           "KHR_lights_punctual",
+                                           "KHR_materials_clearcoat",
+                                           "KHR_materials_diffuse_transmission",
+                                           "KHR_materials_emissive_strength",
+                                           "KHR_materials_ior",
+                                           "KHR_materials_pbrSpecularGlossiness",
+                                           "KHR_materials_specular",
+                                           "KHR_materials_transmission",
+                                           "KHR_materials_unlit",
+                                           "KHR_materials_volume",
+                                           "KHR_mesh_quantization",
+                                           "KHR_meshopt_compression",
+                                           "KHR_node_visibility",
+                                           "KHR_texture_basisu",
+                                           "KHR_texture_transform",
+                                           "KHR_xmp_json_ld"};
+  return known.contains(extension);
+}
 
-bool is_rendered(const std::string& extension) {
-  static const std::set<std::string> rendered{"EXT_mesh_gpu_instancing",
-                                              "EXT_texture_webp",
-                                              "KHR_draco_mesh_compression",
-                                              "KHR_lights_punctual",
-                                              "KHR_materials_clearcoat",
-                                              "KHR_materials_diffuse_transmission",
-                                              "KHR_materials_emissive_strength",
-                                              "KHR_materials_ior",
-                                              "KHR_materials_specular",
-                                              "KHR_materials_transmission",
-                                              "KHR_materials_volume",
-                                              "KHR_texture_transform"};
-  return rendered.contains(extension);
+template <class Numbers>
+Transform from_columns(const Numbers& m) {
+  return {{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
 }
 
 Editor editor_named_by(const JsonValue& generator) {
@@ -41,11 +56,8 @@ KeyValue read_key_value(const JsonValue& value, size_t count) {
 }
 
 Node read_transform(const JsonValue& source, int parent) {
-  Node node{.parent = parent};
-  if (source["matrix"]) {
-    const std::vector<double> m = source["matrix"].numbers(16);
-    node.fixed = {{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
-  }
+  Node node{.parent = parent, .name = source["name"].text("")};
+  if (source["matrix"]) node.fixed = from_columns(source["matrix"].numbers(16));
   if (source["translation"]) node.translation = Track::constant(read_key_value(source["translation"], 3));
   if (source["scale"]) node.scale = Track::constant(read_key_value(source["scale"], 3));
   if (source["rotation"]) {
@@ -55,116 +67,89 @@ Node read_transform(const JsonValue& source, int parent) {
   return node;
 }
 
-Light read_light(const JsonValue& source) {
-  Light light{.intensity = source["color"].color(kNotNegative, Rgb(1)) * source["intensity"].real(kNotNegative, 1)};
+// The intensity and the colour are tracks, so that a clip can replace either.
+SceneLight read_light(const JsonValue& source, bool is_from_unreal) {
+  SceneLight result{.light = {.intensity = Rgb(1)},
+                    .dimmer = Track::constant(KeyValue{source["intensity"].real(kNotNegative, 1)}),
+                    .tint = Track::constant(source["color"].vector(kNotNegative, Double3(1)))};
   const std::string type = source["type"].choice({"point", "spot", "directional"});
   const double range_m = source["range"].number(kNotNegative, 0);
-  if (type == "directional") light.shape = LightShape::kDirectional;
-  if (type != "directional" && range_m > 0) light.inverse_range_squared = static_cast<float>(1 / square(range_m));
+  if (type == "directional") result.light.shape = LightShape::kDirectional;
+  if (type != "directional" && range_m > 0) {
+    result.light.inverse_range_squared = static_cast<float>(1 / square(range_m));
+    // Unreal's exporter writes the attenuation radius as the range, and the game's own window is then the truth.
+    result.light.has_plain_window = !is_from_unreal;
+  }
   if (type == "spot") {
     const double outer = source["spot"]["outerConeAngle"].number({0, std::numbers::pi, true}, std::numbers::pi / 4);
-    set_cone(light, source["spot"]["innerConeAngle"].number(kNotNegative, 0), outer);
+    const double inner = source["spot"]["innerConeAngle"].number(kNotNegative, 0);
+    result.light.set_cone(inner, outer);
+    result.inner_angle = Track::constant(KeyValue{inner});
+    result.outer_angle = Track::constant(KeyValue{outer});
   }
-  return light;
+  return result;
 }
 
 SceneCamera read_camera(const JsonValue& source, int node) {
   if (source["type"].choice({"perspective", "orthographic"}) == "perspective") {
     return {.node = node,
-            .fov_y_degrees = degrees(source["perspective"]["yfov"].number({0, 3.14, true})),
+            .fov_y_degrees = min(degrees(source["perspective"]["yfov"].number(kPositive)), 179.9),
             .aspect = source["perspective"]["aspectRatio"].number(kNotNegative, 0)};
   }
-  const double half_height_m = source["orthographic"]["ymag"].number(kPositive);
+  const JsonValue half_height_m = source["orthographic"]["ymag"];
+  if (half_height_m.number() == 0) half_height_m.fail("cannot be zero");
   return {.node = node,
-          .orthographic_height_m = 2 * half_height_m,
-          .aspect = source["orthographic"]["xmag"].number(kPositive) / half_height_m};
+          .orthographic_height_m = 2 * abs(half_height_m.number()),
+          .aspect = abs(source["orthographic"]["xmag"].number() / half_height_m.number())};
 }
 
 class GltfImporter {
  public:
   GltfImporter(const Path& path, const ImportTarget& target)
-      : path_(path), target_(target), document_(path), root_(document_.root()) {}
+      : target_(target), document_(path, target.scene), root_(document_.root()) {}
 
   Model run() {
-    check_extensions();
-    target_.scene.files.insert(path_);
-    const JsonValue scenes = root_["scenes"];
-    if (scenes.size() == 0) scenes.fail("the file has no scene");
-    const std::vector<JsonValue> roots =
-        (root_["scene"] ? scenes[root_["scene"]] : scenes.items().front())["nodes"].items();
-    for (const JsonValue& index : roots) add_node(index, kNone, 0);
-    for (const JsonValue& animation : root_["animations"].items()) add_animation(animation);
-
-    // The hierarchy is known to be sound by now. Assimp's has the same shape, under a new root if there are several.
-    if (root_["meshes"].size() > 0) {
-      AssimpFile file(path_, target_);
-      const aiNode& top = *file.contents().mRootNode;
-      for (size_t i = 0; i < roots.size(); ++i) add_meshes(roots[i], roots.size() == 1 ? top : *top.mChildren[i], file);
+    for (const JsonValue& name : root_["extensionsUsed"].items()) {
+      if (!is_known(name.text())) document_.warn_not_rendered(name.text() + " is");
     }
+    for (const JsonValue& index : root_nodes()) add_node(root_["nodes"][index], index, kNone, 0, true);
+    // A skin's joints may come after its mesh in the hierarchy.
+    for (const auto& [source, index] : with_meshes_) add_mesh(source, index);
+    model_.clips = read_gltf_clips(document_, targets_);
     for (const auto& [order, camera] : cameras_) model_.cameras.push_back(camera);
     model_.editor = editor_named_by(root_["asset"]["generator"]);
     return std::move(model_);
   }
 
  private:
-  void warn(const std::string& feature) const {
-    target_.scene.warnings.insert(fmt::format("{}: {} is not rendered", path_.filename().string(), feature));
+  std::vector<JsonValue> root_nodes() const {
+    const JsonValue scenes = root_["scenes"];
+    if (scenes.size() == 0) scenes.fail("the file has no scene");
+    return (root_["scene"] ? scenes[root_["scene"]] : scenes.items().front())["nodes"].items();
   }
 
-  void check_extensions() const {
-    for (const JsonValue& name : root_["extensionsRequired"].items()) {
-      if (!is_rendered(name.text()) && !name.text().starts_with("KHR_materials_")) {
-        name.fail("the file cannot be read without " + name.text() + ", which is not supported; export it without");
-      }
-    }
-    for (const JsonValue& name : root_["extensionsUsed"].items()) {
-      if (!is_rendered(name.text())) warn(name.text());
-    }
-  }
-
-  void add_node(const JsonValue& index, int parent, int depth) {
-    const JsonValue source = root_["nodes"][index];
+  void add_node(const JsonValue& source, const JsonValue& index, int parent, int depth, bool is_visible) {
     if (depth > kMaxNesting) source.fail(fmt::format("nodes nest deeper than the limit of {}", kMaxNesting));
     const int node = append(model_.nodes, read_transform(source, parent));
-    if (!nodes_.emplace(index.integer(0, kMaxIndex), node).second) index.fail("this node is in the hierarchy twice");
+    if (!targets_.nodes.emplace(index_of(index), node).second) index.fail("this node is in the hierarchy twice");
+    is_visible = is_visible && source["extensions"]["KHR_node_visibility"]["visible"].boolean(true);
 
-    if (const JsonValue light = source["extensions"]["KHR_lights_punctual"]["light"]) {
+    if (const JsonValue light = source["extensions"]["KHR_lights_punctual"]["light"]; light && is_visible) {
       const JsonValue definition = root_["extensions"]["KHR_lights_punctual"]["lights"][light];
-      model_.lights.push_back({source["name"].text(definition["name"].text("")), node, read_light(definition)});
+      SceneLight placed = read_light(definition, root_["asset"]["generator"].text("").starts_with("Unreal Engine"));
+      placed.name = source["name"].text(definition["name"].text(""));
+      placed.node = node;
+      targets_.lights.emplace(index_of(light), append(model_.lights, std::move(placed)));
     }
     if (source["camera"]) {
       const JsonValue definition = root_["cameras"][source["camera"]];
       SceneCamera camera = read_camera(definition, node);
       camera.name = source["name"].text(definition["name"].text(""));
-      cameras_.emplace(source["camera"].integer(0, kMaxIndex), std::move(camera));
+      cameras_.emplace(index_of(source["camera"]), std::move(camera));
     }
-    for (const JsonValue& child : source["children"].items()) add_node(child, node, depth + 1);
-  }
-
-  // All of a file's animations play at once, from time 0. Where two drive one property, the first wins.
-  void add_animation(const JsonValue& animation) {
-    for (const JsonValue& channel : animation["channels"].items()) {
-      const std::string property = channel["target"]["path"].text();
-      const auto found = nodes_.find(channel["target"]["node"].integer(0, kMaxIndex, kNone));
-      if (found == nodes_.end() || property == "weights") continue;
-      channel["target"]["path"].choice({"translation", "rotation", "scale"});
-      Node& node = model_.nodes[found->second];
-      Track& track = property == "rotation" ? node.rotation : (property == "scale" ? node.scale : node.translation);
-      if (!track.varies())
-        track = read_track(animation["samplers"][channel["sampler"]], property == "rotation" ? 4 : 3);
-    }
-  }
-
-  Track read_track(const JsonValue& sampler, size_t width) {
-    Track track{.values = document_.read_accessor(sampler["output"], width)};
-    for (const KeyValue& time : document_.read_accessor(sampler["input"], 1)) track.times_s.push_back(time[0]);
-    const std::string kind = sampler["interpolation"].choice({"LINEAR", "STEP", "CUBICSPLINE"}, "LINEAR");
-    if (kind != "LINEAR") track.interpolation = kind == "STEP" ? Interpolation::kStep : Interpolation::kCubic;
-    if (!std::ranges::is_sorted(track.times_s)) sampler["input"].fail("its times do not rise");
-    if (track.values.size() != track.times_s.size() * (kind == "CUBICSPLINE" ? 3 : 1)) {
-      sampler["output"].fail("its values do not match the times in number");
-    }
-    return track;
+    if (source["mesh"] && is_visible) with_meshes_.emplace_back(source, index_of(index));
+    for (const JsonValue& child : source["children"].items())
+      add_node(root_["nodes"][child], child, node, depth + 1, is_visible);
   }
 
   // Returns the nodes that place a node's mesh: the node itself, or a new one for each of its GPU instances.
@@ -174,13 +159,14 @@ class GltfImporter {
     for (const auto& [name, track] :
          {std::pair{"TRANSLATION", &Node::translation}, {"ROTATION", &Node::rotation}, {"SCALE", &Node::scale}}) {
       if (!attributes[name]) continue;
-      const std::vector<KeyValue> values = document_.read_accessor(attributes[name], track == &Node::rotation ? 4 : 3);
-      if (values.size() > kMaxInstances)
+      const Accessor accessor(document_, attributes[name], {track == &Node::rotation ? "VEC4" : "VEC3"});
+      if (model_.nodes.size() + accessor.count() > size_t{3} * kMaxInstances || accessor.count() > kMaxInstances)
         attributes[name].fail(fmt::format("exceeds the limit of {} instances", kMaxInstances));
-      if (!places.empty() && places.size() != values.size()) attributes.fail("differ in their numbers of instances");
-      for (size_t i = 0; i < values.size(); ++i) {
+      if (!places.empty() && places.size() != accessor.count()) attributes.fail("differ in their numbers of instances");
+      size_t i = 0;
+      for (const auto& [x, y, z, w] : accessor.read<std::array<float, 4>>()) {
         if (i == places.size()) places.push_back(append(model_.nodes, {.parent = node}));
-        model_.nodes[places[i]].*track = Track::constant(values[i]);
+        model_.nodes[places[i++]].*track = Track::constant(KeyValue{x, y, z, w});
       }
     }
     return places.empty() ? std::vector{node} : places;
@@ -188,43 +174,85 @@ class GltfImporter {
 
   int material(const JsonValue& index) {
     if (!target_.needs_materials) return kNone;
-    const auto [entry, is_new] = materials_.try_emplace(index.integer(0, kMaxIndex, kNone));
+    const auto [entry, is_new] = materials_.try_emplace(index ? index_of(index) : kNone);
     if (is_new) {
       const JsonValue source = index ? root_["materials"][index] : index;
-      if (source["extensions"]["KHR_materials_volume"]["attenuationDistance"]) warn("absorption inside glass");
       entry->second = append(target_.scene.materials, read_gltf_material(source, document_, target_.textures));
     }
     return entry->second;
   }
 
-  void add_meshes(const JsonValue& index, const aiNode& counterpart, AssimpFile& file) {
-    const JsonValue source = root_["nodes"][index];
-    const std::vector<JsonValue> children = source["children"].items();
-    const std::vector<JsonValue> primitives =
-        source["mesh"] ? root_["meshes"][source["mesh"]]["primitives"].items() : std::vector<JsonValue>();
-    if (primitives.size() != counterpart.mNumMeshes || children.size() != counterpart.mNumChildren)
-      source.fail("its mesh could not be read");
-    const std::vector<int> places = mesh_places(source, nodes_.at(index.integer(0, kMaxIndex)));
-    for (size_t i = 0; i < primitives.size(); ++i) {
-      const int mesh = file.mesh(counterpart.mMeshes[i]);
-      if (mesh == kNone) continue;
-      // Assimp leaves alpha at zero for colours that have none.
-      const JsonValue colors = primitives[i]["attributes"]["COLOR_0"];
-      if (colors && root_["accessors"][colors]["type"].text() == "VEC3") {
-        for (Float4& color : target_.scene.meshes[mesh].colors) color.w = 1;
-      }
-      const int surface = material(primitives[i]["material"]);
-      for (const int place : places) model_.instances.push_back({mesh, surface, place});
+  // Returns the instances of a mesh's primitives, with no place yet.
+  const std::vector<Instance>& primitives(const JsonValue& index, bool is_skinned) {
+    const auto [entry, is_new] = primitives_.try_emplace({index_of(index), is_skinned});
+    if (!is_new) return entry->second;
+    for (const JsonValue& primitive : root_["meshes"][index]["primitives"].items()) {
+      Mesh mesh = read_gltf_primitive(primitive, document_, is_skinned);
+      if (!mesh.triangles.empty())
+        entry->second.push_back({append(target_.scene.meshes, std::move(mesh)), material(primitive["material"])});
     }
-    for (size_t i = 0; i < children.size(); ++i) add_meshes(children[i], *counterpart.mChildren[i], file);
+    return entry->second;
   }
 
-  Path path_;
+  // Returns the place of the skin's first joint among the model's.
+  int skin(const JsonValue& index) {
+    const auto [entry, is_new] = skins_.try_emplace(index_of(index), static_cast<int>(model_.joints.size()));
+    if (!is_new) return entry->second;
+    const JsonValue source = root_["skins"][index];
+    const std::vector<JsonValue> joints = source["joints"].items();
+    std::vector<std::array<float, 16>> inverse_binds;
+    if (const JsonValue matrices = source["inverseBindMatrices"]) {
+      inverse_binds = Accessor(document_, matrices, {"MAT4"}).read<std::array<float, 16>>();
+      if (inverse_binds.size() < joints.size()) matrices.fail("are fewer than the joints");
+    }
+    for (size_t i = 0; i < joints.size(); ++i) {
+      const auto node = targets_.nodes.find(index_of(joints[i]));
+      if (node == targets_.nodes.end()) joints[i].fail("this joint is not in the scene");
+      model_.joints.push_back({node->second, inverse_binds.empty() ? Transform() : from_columns(inverse_binds[i])});
+    }
+    return entry->second;
+  }
+
+  // Returns the place of the node's first morph weight among the model's.
+  int morph_weights(const JsonValue& source, int index, int count) {
+    const auto [entry, is_new] =
+        targets_.weights.try_emplace(index, static_cast<int>(model_.morph_weights.size()), count);
+    if (entry->second.count != count) source["mesh"].fail("its primitives differ in their numbers of morph targets");
+    if (!is_new) return entry->second.first;
+    std::vector<JsonValue> stated = (source["weights"] ? source : root_["meshes"][source["mesh"]])["weights"].items();
+    for (int i = 0; i < count; ++i)
+      model_.morph_weights.push_back(Track::constant(KeyValue{i < std::ssize(stated) ? stated[i].number() : 0}));
+    return entry->second.first;
+  }
+
+  void add_mesh(const JsonValue& source, int index) {
+    const std::vector<int> places = mesh_places(source, targets_.nodes.at(index));
+    for (Instance instance : primitives(source["mesh"], static_cast<bool>(source["skin"]))) {
+      const Deformation& shape = target_.scene.meshes[instance.mesh].deformation;
+      if (shape.target_count > 0) instance.first_weight = morph_weights(source, index, shape.target_count);
+      if (!shape.influences.empty()) {
+        instance.first_joint = skin(source["skin"]);
+        if (shape.joint_bounds.back().first >= root_["skins"][source["skin"]]["joints"].size())
+          source["skin"].fail("has fewer joints than the mesh uses");
+      }
+      if (model_.instances.size() + places.size() > kMaxInstances)
+        source.fail(fmt::format("exceeds the limit of {} instances", kMaxInstances));
+      for (const int place : places) {
+        instance.node = place;
+        if (shape.influences.empty() && shape.target_count > 0) instance.first_joint = append(model_.joints, {place});
+        model_.instances.push_back(instance);
+      }
+    }
+  }
+
   ImportTarget target_;
   GltfDocument document_;
   JsonValue root_;
   Model model_;
-  std::map<int, int> nodes_, materials_;  // These map the file's indices to ours.
+  GltfTargets targets_;
+  std::vector<std::pair<JsonValue, int>> with_meshes_;  // These are nodes, each with its index in the file.
+  std::map<int, int> materials_, skins_;                // These map the file's indices to ours.
+  std::map<std::pair<int, bool>, std::vector<Instance>> primitives_;
   std::multimap<int, SceneCamera> cameras_;
 };
 

@@ -1,4 +1,4 @@
-// This file reads glTF's metallic-roughness material and its extensions.
+// This file reads glTF's materials and their extensions.
 #pragma once
 
 #include "io/gltf/gltf_document.h"

@@ -12,7 +12,7 @@ namespace lightproof::internal {
 
 class ImageReader {
  public:
-  // With `embedded` bytes, which must outlive the reader, `name` only hints at the format and labels errors.
+  // With `embedded` bytes, which must outlive the reader, `name` labels errors.
   explicit ImageReader(const Path& name, std::string_view embedded = {})
       : name_(name.string()), memory_(embedded.data(), embedded.size()) {
     if (embedded.empty() && !std::filesystem::is_regular_file(name)) fail("there is no such file");
@@ -20,8 +20,7 @@ class ImageReader {
     [[maybe_unused]] static const bool chosen = OIIO::attribute("openexr:core", 0);
     OIIO::ImageSpec options;
     options.attribute("oiio:UnassociatedAlpha", 1);
-    input_ = embedded.empty() ? OIIO::ImageInput::open(name_, &options)
-                              : OIIO::ImageInput::create(extension_of(name).substr(1));
+    input_ = embedded.empty() ? OIIO::ImageInput::open(name_, &options) : reader_of_bytes(name);
     if (input_ == nullptr) fail(OIIO::geterror());
     OIIO::ImageSpec opened;
     if (!embedded.empty() && !(input_->set_ioproxy(&memory_) && input_->open(name_, opened, options)))
@@ -80,6 +79,19 @@ class ImageReader {
   }
 
  private:
+  // Labels are often wrong, so the bytes' signature decides. Only a format that has none is taken from the name.
+  std::unique_ptr<OIIO::ImageInput> reader_of_bytes(const Path& name) {
+    for (const char* format : {"png", "jpeg", "webp", "dds", "bmp", "tiff", "openexr"}) {
+      std::unique_ptr<OIIO::ImageInput> reader = OIIO::ImageInput::create(format);
+      const bool fits = reader != nullptr && reader->valid_file(&memory_);
+      memory_.seek(0);
+      if (fits) return OIIO::ImageInput::create(format);
+    }
+    if (extension_of(name) == ".tga" || extension_of(name) == ".hdr")
+      return OIIO::ImageInput::create(extension_of(name).substr(1));
+    fail("its bytes are not PNG, JPEG, WebP or any other known format");
+  }
+
   std::string name_;
   OIIO::Filesystem::IOMemReader memory_;
   std::unique_ptr<OIIO::ImageInput> input_;

@@ -130,7 +130,8 @@ Scene load_scene(const Path& file, std::optional<Int2> size, const std::string& 
               .text = nlohmann::json{{"objects", {{{"file", file.filename().string()}}}}}.dump(
                   -1, ' ', false, nlohmann::json::error_handler_t::replace)};
   TextureLibrary textures(scene);
-  place_model(import_model(file, {scene, textures}), {}, scene);
+  const Model model = import_model(file, {scene, textures});
+  place_model(model, {.clips = play_default_clips(model, file, scene)}, scene);
   choose_camera(camera, scene);
   textures.load_requested();
   complete(scene, file, {}, size);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "io/model.h"
 #include "io/scene_json/scene_placement.h"
 
 namespace lightproof::internal {
@@ -34,6 +33,9 @@ void read_rect(const JsonValue& entry, Light& light) {
   light.shape = LightShape::kRect;
   light.half_width_m = entry["width"].real(kLengthM) / 2;
   light.half_height_m = entry["height"].real(kLengthM) / 2;
+  light.is_ellipse = entry["ellipse"].boolean(false);
+  if (const double spread = entry["spread"].number({0.01, 180}, 180); spread < 180)
+    light.cot_half_spread = static_cast<float>(1 / std::tan(radians(spread) / 2));
   const double door_angle = radians(entry["barn_door_angle"].number({0, 90}, 90));
   const double door_length_m = entry["barn_door_length"].number(kNotNegative, 0.2);
   if (door_angle < radians(90)) {
@@ -53,7 +55,13 @@ Light read_source(const JsonValue& entry, const std::string& type) {
     read_rect(entry, light);
   } else if (type == "spot") {
     const double outer = entry["outer_angle"].number({0, 180, true}, kDefaultOuterAngleDegrees);
-    set_cone(light, radians(entry["inner_angle"].number({0, outer}, 0)), radians(outer));
+    double inner = radians(entry["inner_angle"].number({0, outer}, 0));
+    if (const JsonValue blend = entry["blend"]) {
+      if (entry["inner_angle"]) blend.fail("cannot be given along with \"inner_angle\"");
+      light.has_smoothstep_cone = true;
+      inner = std::acos(mix(std::cos(radians(outer)), 1.0, blend.number(kUnitInterval)));
+    }
+    light.set_cone(inner, radians(outer));
   } else if (type == "directional") {
     light.shape = LightShape::kDirectional;
     light.radius = static_cast<float>(std::sin(radians(entry["angle"].number({0, 180}, 0)) / 2));
@@ -86,9 +94,14 @@ double read_unit(const JsonValue& entry, const Light& light, const IesProfile* p
   if (unit == "nit") {
     if (!rect && light.shape != LightShape::kSphere)
       entry["unit"].fail("\"nit\" needs a rect, or a sphere with a radius");
-    return rect ? 4.0 * light.half_width_m * light.half_height_m : kHalfTurn * square<double>(light.radius);
+    return rect ? (light.is_ellipse ? kHalfTurn : 4.0) * light.half_width_m * light.half_height_m
+                : kHalfTurn * square<double>(light.radius);
   }
-  if (rect) return 1 / kHalfTurn;
+  if (rect) {
+    // A spread lets out this share of a Lambertian rect's flux.
+    const double half_spread = radians(entry["spread"].number({}, 180)) / 2;
+    return 1 / (kHalfTurn * (entry["spread"] ? 1 - half_spread / std::tan(half_spread) : 1));
+  }
   if (entry["type"].text() == "spot") {
     return 1 / (2 * kHalfTurn * (1 - std::cos(radians(entry["outer_angle"].number({}, kDefaultOuterAngleDegrees)))));
   }
@@ -121,9 +134,9 @@ std::vector<std::string> light_keys(const std::string& type) {
   if (type == "directional") add({"angle"});
   if (type != "directional") add({"range", "falloff_exponent", "ies"});
   if (type != "directional" && type != "rect") add({"radius"});
-  if (type == "spot") add({"inner_angle", "outer_angle"});
+  if (type == "spot") add({"inner_angle", "outer_angle", "blend"});
   if (type == "tube") add({"length", "axis"});
-  if (type == "rect") add({"width", "height", "texture", "barn_door_angle", "barn_door_length"});
+  if (type == "rect") add({"width", "height", "texture", "barn_door_angle", "barn_door_length", "spread", "ellipse"});
   return keys;
 }
 

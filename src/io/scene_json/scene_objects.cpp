@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "core/assert.h"
 #include "io/proxy.h"
+#include "io/scene_json/node_rules.h"
 #include "io/scene_json/scene_placement.h"
 #include "scene/shapes.h"
 
@@ -87,16 +89,20 @@ KeyValue read_scale(const JsonValue& value) {
 ObjectReader::ObjectReader(const JsonValue& materials, std::map<std::string, Mesh> own_shapes, Scene& scene,
                            TextureLibrary& textures)
     : scene_(&scene), textures_(&textures), material_names_(materials.keys()), own_shapes_(std::move(own_shapes)) {
+  LP_ASSERT(std::ranges::is_sorted(material_names_));
   for (const std::string& name : material_names_) scene.materials.push_back(read_material(materials[name], textures));
 }
 
 const Model& ObjectReader::shape(const JsonValue& name) {
   static const std::map<std::string, Mesh (*)()> makers{
       {"plane", make_plane}, {"box", make_box}, {"sphere", make_sphere}, {"cylinder", make_cylinder}};
-  std::vector<std::string> names{"plane", "box", "sphere", "cylinder"};
-  for (const auto& [own_name, mesh] : own_shapes_) names.push_back(own_name);
-  const auto [entry, is_new] = shapes_.try_emplace(name.choice(names));
+  const auto [entry, is_new] = shapes_.try_emplace(name.text());
   if (is_new) {
+    if (!own_shapes_.contains(entry->first)) {
+      std::vector<std::string> names{"plane", "box", "sphere", "cylinder"};
+      for (const auto& [own_name, mesh] : own_shapes_) names.push_back(own_name);
+      name.choice(names);
+    }
     const auto own = own_shapes_.find(entry->first);
     Mesh mesh = own != own_shapes_.end() ? std::move(own->second) : makers.at(entry->first)();
     entry->second.instances = {{append(scene_->meshes, std::move(mesh)), append(scene_->materials, {}), kNone}};
@@ -118,32 +124,61 @@ const Model& ObjectReader::proxy(const JsonValue& entry, const Model& model) {
   return found->second;
 }
 
+SurfaceRules ObjectReader::read_rules(const JsonValue& entry, SurfaceRules rules) const {
+  if (const JsonValue name = entry["material"]) {
+    // The names are sorted, and only a miss needs the linear search that suggests another.
+    const auto found = std::ranges::lower_bound(material_names_, name.text());
+    if (found == material_names_.end() || *found != name.text()) name.choice(material_names_);
+    rules.material = static_cast<int>(found - material_names_.begin());
+  }
+  if (entry["channels"]) rules.channels = read_channels(entry["channels"]);
+  rules.casts_shadows = entry["cast_shadows"].boolean(rules.casts_shadows);
+  rules.is_hidden = entry["hidden"].boolean(rules.is_hidden);
+  return rules;
+}
+
+std::vector<const Clip*> ObjectReader::read_clips(const JsonValue& entry, const Model& model) const {
+  if (!entry["clip"])
+    return model.clips.empty() ? std::vector<const Clip*>() : play_default_clips(model, entry["file"].path(), *scene_);
+  if (model.clips.empty()) entry["clip"].fail("the model has no named animation");
+  std::vector<std::string> names(model.clips.size());
+  std::ranges::transform(model.clips, names.begin(), &Clip::name);
+  return {&*std::ranges::find(model.clips, entry["clip"].choice(names), &Clip::name)};
+}
+
 void ObjectReader::add(const JsonValue& entry) {
   entry.allow_keys({"name", "file", "shape", "material", "position", "rotation", "scale", "proxy", "ray_tracing",
-                    "channels", "lights", "keyframes", "array"});
+                    "channels", "lights", "keyframes", "array", "cast_shadows", "hidden", "nodes", "clip"});
   check_keyframes(entry, {"position", "rotation", "scale"});
   entry["name"].text("");
   if (static_cast<bool>(entry["file"]) == static_cast<bool>(entry["shape"]))
     entry.fail("needs either \"file\" or \"shape\"");
-  Placement placement{.channels = read_channels(entry["channels"]), .has_lights = entry["lights"].boolean(true)};
-  if (entry["material"]) {
-    placement.material = static_cast<int>(
-        std::ranges::find(material_names_, entry["material"].choice(material_names_)) - material_names_.begin());
-  }
+  Placement placement{.rules = read_rules(entry, {}), .has_lights = entry["lights"].boolean(true)};
   const Node node{.translation = read_vector_track(entry, "position"),
                   .euler_degrees = read_vector_track(entry, "rotation"),
                   .scale = read_track(entry, "scale", read_scale)};
   const std::vector<Double3> offsets = read_array_offsets(entry["array"], kMaxInstances);
   const Model& model = entry["shape"] ? shape(entry["shape"]) : file(entry["file"], !entry["material"]);
+  placement.node_rules =
+      read_node_rules(entry["nodes"], model, placement.rules, std::bind_front(&ObjectReader::read_rules, this));
+  placement.clips = read_clips(entry, model);
+
   const bool traced = entry["ray_tracing"].boolean(true);
   const Model* stand_in = entry["proxy"] && traced ? &proxy(entry, model) : nullptr;
   if (stand_in != nullptr || !traced) placement.role = Role::kSurfaceOnly;
+  // A simplified model has the nodes and clips of its original. A proxy from a file has its own.
+  Placement of_proxy = placement;
+  of_proxy.role = Role::kProxy;
+  if (stand_in != nullptr && !entry["proxy"].is_number()) {
+    of_proxy.node_rules.clear();
+    const auto namesake = std::ranges::find(stand_in->clips, entry["clip"].text(""), &Clip::name);
+    of_proxy.clips = namesake != stand_in->clips.end() ? std::vector{&*namesake} : default_clips(stand_in->clips);
+  }
   for (const Double3& offset : offsets) {
-    placement.parent_node = append_moved(*scene_, node, offset);
+    placement.parent_node = of_proxy.parent_node = append_moved(*scene_, node, offset);
     entry.blaming([&] {
       place_model(model, placement, *scene_);
-      if (stand_in != nullptr)
-        place_model(*stand_in, {placement.parent_node, placement.material, placement.channels, Role::kProxy}, *scene_);
+      if (stand_in != nullptr) place_model(*stand_in, of_proxy, *scene_);
     });
   }
 }

@@ -17,8 +17,9 @@ class ObjectReader {
  private:
   const Model& shape(const JsonValue& name);
   const Model& file(const JsonValue& path, bool needs_materials);
-
   const Model& proxy(const JsonValue& entry, const Model& model);
+  SurfaceRules read_rules(const JsonValue& entry, SurfaceRules rules) const;
+  std::vector<const Clip*> read_clips(const JsonValue& entry, const Model& model) const;
 
   Scene* scene_;
   TextureLibrary* textures_;

@@ -196,23 +196,66 @@ std::string light_type(const UnrealObject& actor, const UnrealObject& component)
   return "";
 }
 
-void convert_camera(const UnrealObject& actor, const std::string& label, CopiedActors& out, ImportRemarks& remarks) {
-  const auto lens = std::ranges::find(actor.components, "CameraComponent", &UnrealObject::name);
-  const UnrealObject* root = actor.component_at(actor, "RootComponent");
-  if (root == nullptr || lens == actor.components.end() || lens->has("ProjectionMode") ||
-      (actor.class_name == "CineCameraActor" && !lens->has("FieldOfView"))) {
-    remarks["is not used: a camera must be in perspective, and state its field of view"].push_back(label);
+// Holds a camera's width over its height, and the tangent of half its horizontal angle.
+struct Lens {
+  double aspect, half_width;
+};
+
+// A cine camera's field of view follows from its filmback and focal length, and is not always in the text.
+Lens read_lens(const UnrealObject& actor, const UnrealObject& lens, const std::string& label, ImportRemarks& remarks) {
+  const bool is_cine = actor.class_name == "CineCameraActor" || lens.class_name == "CineCameraComponent";
+  if (!is_cine || (lens.has("FieldOfView") && !lens.has("Filmback"))) {
+    return {lens.number("AspectRatio", 16.0 / 9, {0.2, 20}),
+            std::tan(radians(lens.number("FieldOfView", 90, {1e-2, 170})) / 2)};
+  }
+  const UnrealObject filmback = lens.fields("Filmback", {"SensorWidth", "SensorHeight", "SensorAspectRatio",
+                                                         "SensorHorizontalOffset", "SensorVerticalOffset"});
+  if (!filmback.has("SensorWidth") || !filmback.has("SensorHeight") || !lens.has("CurrentFocalLength"))
+    remarks["leaves out some of its lens, which is taken to be 35 mm on a filmback of 23.76 by 13.365 mm"].push_back(
+        label);
+  if (filmback.number("SensorHorizontalOffset", 0) != 0 || filmback.number("SensorVerticalOffset", 0) != 0)
+    remarks["has an offset sensor, and is taken to have a centred one"].push_back(label);
+  const double width_mm = filmback.number("SensorWidth", 23.76, {1e-3, 1e4});
+  return {clamp(width_mm / filmback.number("SensorHeight", 13.365, {1e-3, 1e4}), 0.2, 20.0),
+          width_mm / (2 * lens.number("CurrentFocalLength", 35, {1e-3, 1e5}))};
+}
+
+bool is_camera(const UnrealObject& component) {
+  return component.name == "CameraComponent" || component.class_name.ends_with("CameraComponent");
+}
+
+void convert_camera(const UnrealObject& actor, UnrealObject component, const std::string& label, CopiedActors& out,
+                    ImportRemarks& remarks) {
+  const bool is_orthographic = component.text("ProjectionMode").ends_with("Orthographic");
+  if (is_orthographic && !component.has("OrthoWidth")) {
+    remarks["is not used: an orthographic camera must state its OrthoWidth"].push_back(label);
     return;
   }
+  // A component that names no parent hangs from the actor's root.
+  if (const UnrealObject* root = actor.component_at(actor, "RootComponent");
+      root != nullptr && root->name != component.name)
+    component.properties.try_emplace("AttachParent", actor.properties.at("RootComponent"));
   SceneEntry camera{{"name", label}};
-  place(actor, *root, camera);
-  const double aspect = lens->number("AspectRatio", 16.0 / 9, {0.2, 20});
-  if (out.cameras.empty()) out.camera_aspect = aspect;
-  if (abs(aspect / out.camera_aspect - 1) > 0.01)
+  place(actor, component, camera);
+  const Lens lens = read_lens(actor, component, label, remarks);
+  if (out.cameras.empty()) out.camera_aspect = lens.aspect;
+  if (abs(lens.aspect / out.camera_aspect - 1) > 0.01)
     remarks["has another aspect ratio than the first camera; give it a size of its own"].push_back(label);
-  const double half_width = std::tan(radians(lens->number("FieldOfView", 90, {1e-2, 170})) / 2);
-  camera["fov_y"] = 2 * degrees(std::atan(half_width / aspect));
+  if (is_orthographic) {
+    camera["orthographic_height"] = component.number("OrthoWidth", 0, kPositive) / kCentimetresInAMetre / lens.aspect;
+  } else {
+    camera["fov_y"] = min(2 * degrees(std::atan(lens.half_width / lens.aspect)), 179.0);
+  }
   out.cameras.push_back(camera);
+}
+
+// The text leaves out a property that has its class's default, and two classes of actor do not start level.
+UnrealObject with_default_rotation(const UnrealObject& actor, UnrealObject component) {
+  const bool is_sun = actor.class_name == "DirectionalLight";
+  if ((is_sun || actor.class_name == "SpotLight") && !component.has("AttachParent"))
+    component.properties.try_emplace("RelativeRotation",
+                                     UnrealObject::Property{is_sun ? "(Pitch=-46)" : "(Pitch=-90)"});
+  return component;
 }
 
 }  // namespace
@@ -228,9 +271,8 @@ CopiedActors convert_actors(const std::vector<UnrealObject>& actors, ImportRemar
     const std::string label = actor.text("ActorLabel", actor.name);
     const auto light_count =
         std::ranges::count_if(actor.components, [&](const UnrealObject& c) { return !light_type(actor, c).empty(); });
-    if (actor.class_name == "CameraActor" || actor.class_name == "CineCameraActor") {
-      convert_camera(actor, label, out, remarks);
-    } else if (light_count == 0) {
+    const auto camera_count = actor.is_blueprint ? 0 : std::ranges::count_if(actor.components, is_camera);
+    if (light_count + camera_count == 0) {
       remarks["is a " + actor.class_name + ", of which only what the export has is carried"].push_back(label);
     } else if (actor.is_blueprint) {
       remarks["is a Blueprint, whose lights' settings are not in the text; only those that the export has are carried"]
@@ -238,9 +280,12 @@ CopiedActors convert_actors(const std::vector<UnrealObject>& actors, ImportRemar
       continue;
     }
     for (const UnrealObject& component : actor.components) {
+      if (camera_count > 0 && is_camera(component))
+        convert_camera(actor, component, camera_count > 1 ? label + '.' + component.name : label, out, remarks);
       const std::string type = light_type(actor, component);
       if (type.empty()) continue;
-      LightConverter converter(component, light_count > 1 ? label + '.' + component.name : label, remarks);
+      const UnrealObject aimed = with_default_rotation(actor, component);
+      LightConverter converter(aimed, light_count > 1 ? label + '.' + component.name : label, remarks);
       out.lights.push_back({converter.convert(actor, type),
                             component.has("RelativeRotation") || component.has("AttachParent"),
                             actor.has("ParentActor")});

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "io/scene_json/scene_file.h"
+#include "io/unreal/sky_domes.h"
 #include "io/unreal/unreal_actors.h"
 #include "scene/pose.h"
 
@@ -18,8 +19,7 @@ Double3 vector_at(const SceneEntry& entry, const char* key) {
 }
 
 // Converts a light of the glTF export. The entry has no source size and no animation.
-SceneEntry exported_entry(const SceneLight& source, const Transform& world) {
-  const Light& light = source.light;
+SceneEntry exported_entry(const SceneLight& source, const Light& light, const Transform& world) {
   const bool is_sun = light.shape == LightShape::kDirectional;
   const double peak = max_component(light.intensity);
   SceneEntry entry{{"name", source.name},
@@ -105,7 +105,7 @@ void settle_placement(CopiedLight& light, const SceneEntry* counterpart, ImportR
   if (counterpart == nullptr) {
     if (light.has_parent_actor) remark("is attached to another actor, and its place is taken as it stands in the text");
     if (is_aimed && !light.states_rotation)
-      remark("states no rotation and is not in the export, so it is taken to shine along +X; check that");
+      remark("states no rotation and is not in the export, so it is taken to have its class's default; check that");
     return;
   }
   if (light.has_parent_actor && counterpart->contains("position")) entry["position"] = (*counterpart)["position"];
@@ -183,8 +183,10 @@ UnrealImport import_unreal(const std::vector<Path>& copied_texts, const std::vec
       if (!is_made_good) result.remarks.push_back(warning);
     }
     const std::vector<Transform> world = world_from_nodes(model, 0);
-    for (const SceneLight& light : model.lights) {
-      exported.push_back(exported_entry(light, world[light.node]));
+    const Pose pose = pose_at(model, 0);
+    for (size_t i = 0; i < model.lights.size(); ++i) {
+      const SceneLight& light = model.lights[i];
+      exported.push_back(exported_entry(light, pose.lights[i], world[light.node]));
       for (int node = light.node; node != kNone; node = model.nodes[node].parent) {
         if (model.nodes[node].varies())
           remarks["is animated in the export, and stands still here"].push_back(light.name);
@@ -192,6 +194,10 @@ UnrealImport import_unreal(const std::vector<Path>& copied_texts, const std::vec
     }
     const Path relative = std::filesystem::proximate(file, std::filesystem::absolute(scene_file).parent_path());
     objects.push_back({{"file", relative.string()}, {"lights", false}});
+    for (const std::string& name : find_sky_domes(model)) {
+      objects.back()["nodes"][name] = {{"hidden", true}};
+      remarks["is taken to be a sky dome, and is hidden, since it would put out the sun"].push_back(name);
+    }
   }
 
   CounterpartFinder finder(exported);

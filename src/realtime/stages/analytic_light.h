@@ -11,7 +11,7 @@ template <bool kHasLayers, int kRectLevel>
 struct Features {
   static constexpr bool kLayers = kHasLayers;  // The layers are clear coat and subsurface.
   static constexpr bool kRects = kRectLevel >= 1;
-  static constexpr bool kTexturedRects = kRectLevel >= 2;
+  static constexpr bool kUnevenRects = kRectLevel >= 2;
 };
 using AllFeatures = Features<true, 2>;
 
@@ -55,8 +55,8 @@ LP_HD Lobes<Real> shade_analytically(const SceneView& scene, const Light& light,
     lobes = bsdf.evaluate(offset.direction).value * (1.0f / offset.distance_squared);
   } else if (light.shape == LightShape::kRect) {
     if constexpr (Has::kRects) {
-      lobes = shade_source(AnalyticRect<Real, Has::kTexturedRects>(scene, light, point, active), bsdf, ltc,
-                           offset.direction);
+      lobes =
+          shade_source(AnalyticRect<Real, Has::kUnevenRects>(scene, light, point, active), bsdf, ltc, offset.direction);
     }
   } else if (light.shape == LightShape::kTube) {
     lobes = shade_source(AnalyticTube<Real>(light, point), bsdf, ltc, offset.direction);

@@ -119,13 +119,36 @@ LP_OUTLINE Rgb blurred_source_color(const SceneView& scene, const Light& light, 
   return mix(read(static_cast<int>(level)), read(static_cast<int>(level) + 1), fraction(level));
 }
 
-template <class Real, bool kMayBeTextured>
+// No closed form has a spread, so the rect takes its mean radiance at a few places, weighted by their form factors.
+LP_OUTLINE float mean_shaping_at(const Light& light, const VisibleRect<float>& rect) {
+  constexpr int kSide = 6;
+  float sum = 0;
+  float weights = 0;
+  for (int i = 0; i < kSide * kSide; ++i) {
+    const Float2 cell = pixel_centre({i % kSide, i / kSide}) * (1.0f / kSide);
+    const Float2 place{rect.low.x + cell.x * rect.size.x, rect.low.y + cell.y * rect.size.y};
+    const float weight = 1 / square(1 + dot(place, place) / square(rect.height_m));
+    sum += weight * rect.shaping(light, place);
+    weights += weight;
+  }
+  return sum / max(weights, kTiny);
+}
+
+template <class Real, bool kMayBeUneven>
 class AnalyticRect {
  public:
   LP_HD AnalyticRect(const SceneView& scene, const Light& light, const Vec3<Real>& point, Mask<Real> active)
       : scene_(scene), light_(light), rect_(light, point), active_(active) {
     const Frame<Real> axes{light.right, light.up, light.direction};
     shape_ = {axes.to_world({rect_.low.x, rect_.low.y, -rect_.height_m}), axes.x * rect_.size.x, axes.y * rect_.size.y};
+    radiance_ = 0.25f / (light.half_width_m * light.half_height_m);
+    if (kMayBeUneven && light.cot_half_spread > 0) {
+      Real shaping = 0.0f;
+      for_each_lane<Real>(active, [&](int i) {
+        set_lane(shaping, i, mean_shaping_at(light, VisibleRect<float>(light, get_lane<Float3>(point, i))));
+      });
+      radiance_ = radiance_ * shaping;
+    }
   }
 
   LP_HD Vec3<Real> irradiance(const Vec3<Real>& normal) const { return seen_by_cosine(shape_, normal) * kPi; }
@@ -140,9 +163,9 @@ class AnalyticRect {
   // Returns the radiance, averaged over a cosine lobe.
   LP_HD Vec3<Real> seen_by_cosine(const Parallelogram<Real>& shape, const Vec3<Real>& normal) const {
     const Vec3<Real> vector = shape.vector_form_factor();
-    const float radiance = 0.25f / (light_.half_width_m * light_.half_height_m);
-    const Real mean = select(rect_.area() > 0.0f, clipped_form_factor(vector, dot(vector, normal)) * radiance, Real(0));
-    if (!kMayBeTextured || light_.source_texture == kNone) return Vec3<Real>(mean);
+    const Real mean =
+        select(rect_.area() > 0.0f, clipped_form_factor(vector, dot(vector, normal)) * radiance_, Real(0));
+    if (!kMayBeUneven || light_.source_texture == kNone) return Vec3<Real>(mean);
     const Vec2<Real> first_uv = rect_.texture_uv(light_, rect_.low);
     const Vec2<Real> last_uv = rect_.texture_uv(light_, rect_.low + rect_.size);
     Vec3<Real> color;
@@ -160,6 +183,7 @@ class AnalyticRect {
   VisibleRect<Real> rect_;
   Mask<Real> active_;
   Parallelogram<Real> shape_;
+  Real radiance_ = 0;
 };
 
 }  // namespace lightproof::internal

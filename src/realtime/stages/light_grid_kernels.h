@@ -143,7 +143,8 @@ struct BoundLights : LightGridJob {
       const float dim_beyond = light.falloff_exponent > 0 ? 0 : least_illuminance_lux / candela;
       cone.reach_m = 1.0001f * rsqrt(max(max(light.inverse_range_squared, dim_beyond), kTiny));
     }
-    if (is_rect) rest.kinds = kHasRect | (light.source_texture != kNone ? kHasTexturedRect : 0);
+    if (is_rect)
+      rest.kinds = kHasRect | (light.source_texture != kNone || light.cot_half_spread > 0 ? kHasUnevenRect : 0);
     if (light.barn_door_depth_m > 0 && contents.heeds_barn_doors) {
       rest.slope = (rest.half_size_m * 2 + Float2{light.barn_door_flare_m, light.barn_door_flare_m}) *
                    (1 / light.barn_door_depth_m);

@@ -7,7 +7,7 @@
 namespace lightproof::internal {
 
 // These flags say what the most expensive light of a cell needs.
-enum LightKinds : uint8_t { kHasRect = 1, kHasTexturedRect = 2 };
+enum LightKinds : uint8_t { kHasRect = 1, kHasUnevenRect = 2 };
 
 struct alignas(8) GridCell {
   int first = 0;

@@ -76,15 +76,18 @@ LP_HD ScreenTrace<Real> trace_screen(const GBufferView& gbuffer, const Ray<Real>
     const Vec2<Bits<Real>> pixel{x.pixel_at(step), y.pixel_at(step)};
     Vec4<Real> place;
     Vec3<Real> normal;
+    Real thickness = 0.0f;
     for_each_lane<Real>(lanes, [&](int i) {
       const int index = gbuffer.tiling.index(get_lane<Int2>(pixel, i));
       set_lane(place, i, Float4(gbuffer.position[index]));
-      set_lane(normal, i, FaceTexel(gbuffer.face[index]).normal);
+      const FaceTexel face = gbuffer.face[index];
+      set_lane(normal, i, face.normal);
+      set_lane(thickness, i, face.casts_shadows ? march.thickness : -kInfinity);
     });
     const Real t = distance_at(static_cast<float>(step) * stride);
     const Real surface_m = camera.to_view(place.xyz).z;
     const Mask<Real> stopped = lanes && dot(ray.origin + ray.direction * t - place.xyz, normal) < -place.w;
-    result.blocked = result.blocked || (stopped && start.z + heading.z * t - surface_m < march.thickness * surface_m);
+    result.blocked = result.blocked || (stopped && start.z + heading.z * t - surface_m < thickness * surface_m);
     steps = select(stopped, Real(static_cast<float>(step - 1)), steps);
   };
   // Reading several depths at once hides the wait for them.

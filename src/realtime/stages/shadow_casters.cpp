@@ -14,17 +14,17 @@ ShadowCasters::ShadowCasters(const DeviceScene& scene, const Accelerator& opaque
       culled_on_device_(scene.device().allocate<uint8_t>(culled_.size())) {
   cull();
   const std::vector<Instance>& instances = scene.scene().instances;
-  const bool differs =
-      any_culled_ || culling_changes_ || std::ranges::any_of(instances, [&](const Instance& instance) {
-        const bool masked = scene.scene().materials[instance.material].alpha_mode == AlphaMode::kMask;
-        return (rules.uses_proxies && instance.role != Role::kBoth) || (masked && !rules.evaluates_masks);
-      });
+  const bool differs = any_culled_ || culling_changes_ || std::ranges::any_of(instances, [&](const Instance& instance) {
+                         const bool masked = scene.scene().materials[instance.material].alpha_mode == AlphaMode::kMask;
+                         return (rules.uses_proxies && instance.role != Role::kBoth) ||
+                                (masked && !rules.evaluates_masks) || !instance.casts_shadows;
+                       });
   if (!differs) return;
   const Role left_out = rules.uses_proxies ? Role::kSurfaceOnly : Role::kProxy;
   std::vector<bool> casts(instances.size());
   for (size_t i = 0; i < casts.size(); ++i)
-    casts[i] = instances[i].role != left_out && !scene.scene().is_translucent(instances[i]) &&
-               (culling_changes_ || culled_[i] == 0);
+    casts[i] = instances[i].casts_shadows && instances[i].role != left_out &&
+               !scene.scene().is_translucent(instances[i]) && (culling_changes_ || culled_[i] == 0);
   own_ = opaque_pass.sibling(rules.evaluates_masks ? Cutout::kOpaquePass : Cutout::kOpaquePassWithoutMasks, casts,
                              culling_changes_);
 }
@@ -33,7 +33,7 @@ void ShadowCasters::cull() {
   const Pose& pose = scene_->pose();
   const double least_sine = std::sin(radians(rules_.cull_angle_degrees) / 2);
   for (size_t i = 0; i < culled_.size(); ++i) {
-    const Box<double> box = pose.render_from_instance[i].box(mesh_bounds_[scene_->scene().instances[i].mesh]);
+    const Box<double> box = bounds_of_instance(scene_->scene(), mesh_bounds_, pose, i);
     const double radius_m = length(box.size()) / 2;
     const double distance_m = length(box.centre() - Double3(pose.camera.position));
     const bool distant = distance_m - radius_m > rules_.cull_distance_m;

@@ -31,7 +31,7 @@ LP_HD int classify_tile(const FrameView& frame, int tile) {
     for (int dx = -reach; dx <= reach; ++dx)
       kinds |= tile_light_kinds(frame, gbuffer.tiling.nearest_tile(centre + Int2{dx, dy}));
   }
-  const int rect_level = (kinds & kHasTexturedRect) != 0 ? 2 : static_cast<int>(kinds & kHasRect);
+  const int rect_level = (kinds & kHasUnevenRect) != 0 ? 2 : static_cast<int>(kinds & kHasRect);
   return (layered ? kRectLevels : 0) + rect_level;
 }
 

@@ -54,7 +54,7 @@ struct IndirectDomain : ReservoirsView<BouncePoint> {
   LP_HD bool sees(int index, const Surface<float>& surface, const Sample& sample) const {
     const Float3 offset = sample.position - surface.position;
     if (counters != nullptr) counters->rays.add(index, 1);
-    return !world.solid.occluded(surface.shadow_ray(normalize(offset), length(offset)));
+    return !world.solid.occluded(surface.shadow_ray(normalize(offset), length(offset)), true, RayGoal::kSurface);
   }
 
   static LP_HD bool history_could_hold(int /*index*/, const Surface<float>& /*surface*/, const Sample& /*sample*/) {
