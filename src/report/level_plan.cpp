@@ -132,8 +132,15 @@ Image draw_plan(const Scene& scene, const Pose& pose, const PlanFrame& frame) {
   for (const size_t i : instances_on_plan(scene, pose, frame)) {
     const Mesh& mesh = scene.meshes[scene.instances[i].mesh];
     places.clear();
-    for (const Float3& position : mesh.positions)
-      places.push_back(frame.place(Float3(pose.render_from_instance[i].point(Double3(position)))));
+    if (const Instance& instance = scene.instances[i]; instance.deforms()) {
+      const DeformationView shape =
+          deformation_view(scene, instance, kInPlace, pose.render_from_rest.data(), pose.morph_weights.data());
+      for (int vertex = 0; vertex < shape.vertex_count; ++vertex)
+        places.push_back(frame.place(shape.pose(vertex).position));
+    } else {
+      for (const Float3& position : mesh.positions)
+        places.push_back(frame.place(Float3(pose.render_from_instance[i].point(Double3(position)))));
+    }
     for (const Triangle& t : mesh.triangles) sheet.add({places[t[0]], places[t[1]], places[t[2]]});
     if (mesh.triangles.size() >= triangles_left) break;
     triangles_left -= mesh.triangles.size();

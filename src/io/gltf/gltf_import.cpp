@@ -112,12 +112,12 @@ class GltfImporter {
     for (const JsonValue& name : root_["extensionsUsed"].items()) {
       if (!is_known(name.text())) document_.warn_not_rendered(name.text() + " is");
     }
+    model_.editor = editor_named_by(root_["asset"]["generator"]);
     for (const JsonValue& index : root_nodes()) add_node(root_["nodes"][index], index, kNone, 0, true);
     // A skin's joints may come after its mesh in the hierarchy.
     for (const auto& [source, index] : with_meshes_) add_mesh(source, index);
     model_.clips = read_gltf_clips(document_, targets_);
     for (const auto& [order, camera] : cameras_) model_.cameras.push_back(camera);
-    model_.editor = editor_named_by(root_["asset"]["generator"]);
     return std::move(model_);
   }
 
@@ -136,7 +136,7 @@ class GltfImporter {
 
     if (const JsonValue light = source["extensions"]["KHR_lights_punctual"]["light"]; light && is_visible) {
       const JsonValue definition = root_["extensions"]["KHR_lights_punctual"]["lights"][light];
-      SceneLight placed = read_light(definition, root_["asset"]["generator"].text("").starts_with("Unreal Engine"));
+      SceneLight placed = read_light(definition, model_.editor == Editor::kUnreal);
       placed.name = source["name"].text(definition["name"].text(""));
       placed.node = node;
       targets_.lights.emplace(index_of(light), append(model_.lights, std::move(placed)));
