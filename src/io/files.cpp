@@ -8,7 +8,9 @@
 #include <charconv>
 #include <cstring>
 #include <fstream>
+#include <locale>
 #include <random>
+#include <set>
 
 #include "core/error.h"
 
@@ -25,6 +27,39 @@ std::string temporary_prefix(const Path& path) {
 // The name is random, because machines that share a folder may have the same process IDs.
 Path temporary_in(const Path& folder, const Path& path) {
   return folder / fmt::format("{}{:08x}", temporary_prefix(path), std::random_device()());
+}
+
+std::wstring folded_case(const std::string& name) {
+  static const std::locale unicode = [] {
+    try {
+      return std::locale("C.UTF-8");
+    } catch (const std::runtime_error&) {
+      return std::locale::classic();
+    }
+  }();
+  std::wstring letters = boost::locale::conv::utf_to_utf<wchar_t>(name);
+  for (wchar_t& letter : letters) letter = std::tolower(letter, unicode);
+  return letters;
+}
+
+// Returns every existing path under `folder` that differs from `relative` at most in case.
+std::set<Path> paths_in_any_case(const Path& folder, const Path& relative) {
+  std::set<Path> found{relative.is_absolute() ? relative.root_path() : folder};
+  for (const Path& part : relative.relative_path()) {
+    const std::wstring wanted = folded_case(part.string());
+    std::set<Path> deeper;
+    for (const Path& parent : found) {
+      std::error_code ignored;
+      if (fs::exists(parent / part, ignored)) deeper.insert(parent / part);
+      for (const fs::directory_entry& entry : fs::directory_iterator(parent.empty() ? "." : parent, ignored)) {
+        const std::string name = entry.path().filename().string();
+        // Folding drops bytes that are not UTF-8, so the lengths must agree too.
+        if (name.size() == part.string().size() && folded_case(name) == wanted) deeper.insert(parent / name);
+      }
+    }
+    found = std::move(deeper);
+  }
+  return found;
 }
 
 }  // namespace
@@ -55,9 +90,35 @@ std::string read_text(const Path& path) {
   return boost::locale::conv::utf_to_utf<char>(units);
 }
 
+std::string_view bare_name(std::string_view name) {
+  name = OIIO::Strutil::strip(name);
+  const bool quoted = name.size() >= 2 && name.front() == name.back() && (name.front() == '"' || name.front() == '\'');
+  return quoted ? std::string_view(OIIO::Strutil::strip(name.substr(1, name.size() - 2))) : name;
+}
+
 Path resolve_beside(const Path& file, std::string relative) {
   std::ranges::replace(relative, '\\', '/');
-  return file.parent_path() / relative;
+  const Path bare = bare_name(relative);
+  for (const Path& name : {Path(relative), bare}) {
+    if (std::error_code ignored; fs::exists(file.parent_path() / name, ignored)) return file.parent_path() / name;
+  }
+  const std::set<Path> found = paths_in_any_case(file.parent_path(), bare);
+  if (found.size() > 1) {
+    throw InputError(fmt::format("{}: \"{}\" could be {} or {}; write it in the right case", file.string(),
+                                 bare.string(), found.begin()->string(), found.rbegin()->string()));
+  }
+  return found.empty() ? file.parent_path() / bare : *found.begin();
+}
+
+Path find_beside(const Path& file, std::string_view stated) {
+  constexpr size_t kLongestPath = 4096;
+  for (std::string_view name = bare_name(stated); !name.empty() && name.size() <= kLongestPath;) {
+    Path path = resolve_beside(file, std::string(name));
+    if (std::error_code ignored; fs::is_regular_file(path, ignored)) return path;
+    const size_t separator = name.find_first_of("/\\");
+    name.remove_prefix(separator == std::string_view::npos ? name.size() : separator + 1);
+  }
+  return {};
 }
 
 std::string decode_uri(const std::string& uri) {

@@ -16,8 +16,16 @@ std::string read_file(const Path& path);
 // Returns the file's text as UTF-8. The file is UTF-8, or UTF-16 with a byte-order mark, as Unreal and Windows write.
 std::string read_text(const Path& path);
 
-// Resolves a path that is written inside `file`, perhaps with Windows separators.
+// Returns a name without the blanks and the quotes around it.
+std::string_view bare_name(std::string_view name);
+
+// Resolves a path that is written inside `file`. As on Windows, it may have backslashes, and be quoted, padded or in
+// the wrong case. Throws InputError if several files differ from it only in case.
 Path resolve_beside(const Path& file, std::string relative);
+
+// Returns the file that a model names, or an empty path. Exporters often write a path on the author's machine, so this
+// also tries ever shorter endings of the path.
+Path find_beside(const Path& file, std::string_view stated);
 
 // Turns each "%20" and the like into its byte.
 std::string decode_uri(const std::string& uri);

@@ -14,15 +14,19 @@
 namespace lightproof::internal {
 namespace {
 
-// Records which files Assimp reads and which it cannot find, because Assimp silently carries on without a missing .mtl.
+// Records which files Assimp reads, and serves it the model from memory.
 class WatchedFiles final : public Assimp::IOSystem {
  public:
-  explicit WatchedFiles(Path model) : model_(std::move(model)) {}
+  WatchedFiles(Path model, std::string_view bytes) : model_(std::move(model)), bytes_(bytes) {}
 
   bool Exists(const char* name) const override { return disk_.Exists(locate(name).c_str()); }
   char getOsSeparator() const override { return disk_.getOsSeparator(); }
   void Close(Assimp::IOStream* stream) override { disk_.Close(stream); }
   Assimp::IOStream* Open(const char* name, const char* mode) override {
+    if (name == model_ && !bytes_.empty()) {
+      opened.insert(model_);
+      return new Assimp::MemoryIOStream(reinterpret_cast<const uint8_t*>(bytes_.data()), bytes_.size());
+    }
     // Assimp's reader of glTF does not expect a byte-order mark.
     if (name == model_ && extension_of(name) == ".gltf") {
       if (text_.empty()) text_ = read_text(model_);
@@ -30,16 +34,10 @@ class WatchedFiles final : public Assimp::IOSystem {
     }
     Assimp::IOStream* stream = disk_.Open(locate(name).c_str(), mode);
     if (stream != nullptr) opened.insert(locate(name));
-    if (extension_of(name) == ".mtl") {
-      if (stream == nullptr && missing_library.empty()) missing_library = name;
-      found_library = found_library || stream != nullptr;
-    }
     return stream;
   }
 
   std::set<Path> opened;
-  std::string missing_library;
-  bool found_library = false;
 
  private:
   // Assimp puts the model's folder before a glTF buffer's URI, and does not decode it.
@@ -50,6 +48,7 @@ class WatchedFiles final : public Assimp::IOSystem {
   }
 
   Path model_;
+  std::string_view bytes_;
   std::string text_;
   Assimp::DefaultIOSystem disk_;
 };
@@ -86,21 +85,20 @@ void convert_attributes(const aiMesh& source, bool srgb_colors, Mesh& mesh) {
 
 }  // namespace
 
-AssimpFile::AssimpFile(const Path& file, const ImportTarget& target) : file_(file), scene_(&target.scene) {
+AssimpFile::AssimpFile(const Path& file, const ImportTarget& target, std::string_view bytes)
+    : file_(file), scene_(&target.scene) {
   if (!std::filesystem::is_regular_file(file)) throw InputError(file.string() + ": there is no such file");
-  auto* files = new WatchedFiles(file);  // The importer takes ownership.
+  auto* files = new WatchedFiles(file, bytes);  // The importer takes ownership.
   importer_.SetIOHandler(files);
   importer_.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
+  for (const char* read_elsewhere :
+       {AI_CONFIG_IMPORT_FBX_READ_LIGHTS, AI_CONFIG_IMPORT_FBX_READ_CAMERAS, AI_CONFIG_IMPORT_FBX_READ_TEXTURES})
+    importer_.SetPropertyBool(read_elsewhere, false);
   unsigned steps = aiProcess_Triangulate | aiProcess_ValidateDataStructure;
   if (extension_of(file) == ".fbx") steps |= aiProcess_GlobalScale;
   contents_ = importer_.ReadFile(file.string(), steps);
   if (contents_ == nullptr)
     throw InputError(fmt::format("{}: cannot be read: {}", file.string(), importer_.GetErrorString()));
-  if (target.needs_materials && !files->missing_library.empty() && !files->found_library) {
-    throw InputError(fmt::format(
-        "{}: its material library {} is missing. Restore it, or give the object a \"material\" in a scene file.",
-        file.string(), files->missing_library));
-  }
   scene_->files.merge(files->opened);
 }
 

@@ -11,7 +11,8 @@ namespace lightproof::internal {
 
 class AssimpFile {
  public:
-  AssimpFile(const Path& file, const ImportTarget& target);
+  // If there are `bytes`, Assimp reads them in place of the file's own.
+  AssimpFile(const Path& file, const ImportTarget& target, std::string_view bytes = {});
 
   const aiScene& contents() const { return *contents_; }
 
