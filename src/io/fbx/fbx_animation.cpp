@@ -14,8 +14,13 @@ const FbxObject* fbx_take_of(const FbxObject& curve_node) {
   return layer == nullptr ? nullptr : layer->first_destination("AnimationStack");
 }
 
+struct FbxTakeChoice {
+  const FbxObject* take = nullptr;
+  bool is_a_guess = false;
+};
+
 // Blender writes each object's animation as a take of its own, so the choice is made for each object.
-const FbxObject* choose_fbx_take(const FbxDocument& document, const FbxObject& object) {
+FbxTakeChoice choose_fbx_take(const FbxDocument& document, const FbxObject& object) {
   const FbxObject* model = object.kind == "Model" ? &object : object.first_destination("Model");
   const auto rank = [&](const FbxObject* take) {
     if (take->name == document.settings().text("ActiveAnimStackName")) return 0;
@@ -28,11 +33,9 @@ const FbxObject* choose_fbx_take(const FbxDocument& document, const FbxObject& o
     const FbxObject* take = link.object->kind == "AnimationCurveNode" ? fbx_take_of(*link.object) : nullptr;
     if (take != nullptr) takes.push_back(take);
   }
-  if (takes.empty()) return nullptr;
+  if (takes.empty()) return {};
   const FbxObject* best = *std::ranges::min_element(takes, {}, rank);
-  if (rank(best) == 3 && std::ranges::count(takes, best) != std::ssize(takes))
-    document.warn(fmt::format("of several takes, \"{}\" is played", best->name));
-  return best;
+  return {best, rank(best) == 3 && std::ranges::count(takes, best) != std::ssize(takes)};
 }
 
 // FBX 2019.5 added a second clock, which a file may choose in its header.
@@ -60,8 +63,8 @@ Track switch_at(std::vector<double> times_s, IsOn is_on) {
 Track read_fbx_track(const FbxDocument& document, const FbxObject& object, std::string_view property,
                      const std::vector<double>& rest) {
   std::vector<const FbxObject*> nodes = object.sources_of("AnimationCurveNode", property);
-  const FbxObject* take = nodes.empty() ? nullptr : choose_fbx_take(document, object);
-  std::erase_if(nodes, [&](const FbxObject* node) { return fbx_take_of(*node) != take; });
+  const FbxTakeChoice choice = nodes.empty() ? FbxTakeChoice() : choose_fbx_take(document, object);
+  std::erase_if(nodes, [&](const FbxObject* node) { return fbx_take_of(*node) != choice.take; });
   if (nodes.size() > 1) document.warn("only the first animation layer is played; bake the layers into one");
   std::vector<FbxCurve> curves;
   for (size_t i = 0; i < rest.size(); ++i) {
@@ -73,7 +76,10 @@ Track read_fbx_track(const FbxDocument& document, const FbxObject& object, std::
     }
     if (curve.empty()) curve = {{0, nodes.empty() ? rest[i] : nodes[0]->number(channel, rest[i])}};
   }
-  return merge_fbx_curves(curves);
+  Track track = merge_fbx_curves(curves);
+  if (choice.is_a_guess && track.varies())
+    document.warn(fmt::format("of several takes, \"{}\" is played", choice.take->name));
+  return track;
 }
 
 void warn_of_fbx_animation(const FbxDocument& document, const FbxObject& object,

@@ -104,6 +104,10 @@ FbxDocument::FbxDocument(const Path& file, const ImportTarget& target)
 
 void FbxDocument::warn(const std::string& message) const { warn_of_model(file_, target_, message); }
 
+bool FbxDocument::has_principled_materials() const {
+  return is_from_blender_ && records_["FBXHeaderExtension"]["Creator"].text().find(") - 2.7") == std::string_view::npos;
+}
+
 const FbxRecord* FbxDocument::template_of(const FbxObject& object) const {
   const FbxRecord* found = nullptr;
   for (const FbxRecord& type : records_["Definitions"].children) {

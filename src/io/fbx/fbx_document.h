@@ -60,6 +60,8 @@ class FbxDocument {
   double unit_m() const { return settings_.number("UnitScaleFactor", 1) / 100; }
   // Blender gives some properties meanings of its own.
   bool is_from_blender() const { return is_from_blender_; }
+  // Blender has written its materials from the Principled BSDF since 2.80.
+  bool has_principled_materials() const;
 
   // Returns the bytes of an image that the file holds for a Video, or nothing.
   std::string embedded_image(const FbxObject& video) const;

@@ -24,11 +24,11 @@ class FbxMaterialConverter {
     read_physical_finish();
     bind(Slot::kSpecular, {"Maya|SpecularTexture", "3dsMax|main|specular_map", "SpecularFactor", "SpecularColor"});
     if (bind(Slot::kNormal, {"NormalMap", "Maya|NormalTexture", "Maya|TEX_normal_map", "3dsMax|main|norm_map"}) &&
-        document_.is_from_blender())
+        document_.has_principled_materials())
       material_[Slot::kNormal].normal_scale = number({"BumpFactor"}, 1);
     read_opacity();
     const bool has_shininess_map =
-        !document_.is_from_blender() && has_texture({"ShininessExponent", "3dsMax|main|glossiness_map"});
+        !document_.has_principled_materials() && has_texture({"ShininessExponent", "3dsMax|main|glossiness_map"});
     if (has_shininess_map ||
         has_texture({"Bump", "DisplacementColor", "Maya|normalCamera", "3dsMax|Parameters|bump_map"}))
       document_.warn("bump, displacement and shininess maps are not rendered");
@@ -86,7 +86,7 @@ class FbxMaterialConverter {
   }
 
   void read_highlight() {
-    if (document_.is_from_blender()) {
+    if (document_.has_principled_materials()) {
       // These undo the exporter's own mapping of the Principled BSDF.
       material_.roughness = saturate(1 - sqrt(number({"ShininessExponent", "Shininess"}, 20)) / 10);
       material_.metallic = saturate(number({"ReflectionFactor"}, 0));

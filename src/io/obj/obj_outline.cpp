@@ -21,7 +21,8 @@ class ObjOutliner {
     // Assimp refuses a file that is very short.
     outline_.geometry = "# This is the geometry alone.\n";
     for_each_obj_statement(text, [&](const ObjStatement& statement) { read(statement); });
-    if (outline_.parts.empty()) throw InputError(file_.string() + ": has no faces, and points and free-form surfaces are not rendered");
+    if (outline_.parts.empty())
+      throw InputError(file_.string() + ": has no faces, and points and free-form surfaces are not rendered");
     return std::move(outline_);
   }
 
