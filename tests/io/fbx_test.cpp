@@ -347,6 +347,11 @@ TEST_F(FbxText, AMovingModelPassesThroughThePoseOfAStillOne) {
   }
 }
 
+TEST_F(FbxText, AGeometricRotationIgnoresTheOrderOfRotation) {
+  mesh({{"RotationOrder", {5}}, {"GeometricRotation", {90, 0, 90}}});
+  expect_vector(corner(load(), 0), {0, 1, 0});
+}
+
 TEST_F(FbxText, LightsDimAndModelsComeAndGo) {
   const int group = model();
   curve(animate(group, "Visibility"), "Visibility", {{0, 1}, {2, 0}}, kStep);

@@ -9,10 +9,10 @@ namespace {
 
 enum class FbxAperture : uint8_t { kBoth, kHorizontal, kVertical, kFocalLength };
 
-// A gate is the film as the lens sees it. Its sizes are tangents of half angles, or lengths if it is orthographic.
+// A gate is the film as the lens sees it. Its sizes are the tangents of half angles.
 struct FbxGate {
   double width, height;
-  bool keeps_width;  // This holds if the camera does not say how the image fits the gate.
+  std::optional<bool> keeps_width;  // An angle that the camera states holds whatever the image's shape.
 };
 
 double positive_fbx_number(const FbxObject& camera, const char* property, double fallback) {
@@ -59,7 +59,7 @@ FbxGate fbx_perspective_gate(const FbxObject& camera) {
     constexpr double kMillimetresInAnInch = 25.4;
     const double width =
         fbx_film_width_in(camera) * kMillimetresInAnInch / (2 * positive_fbx_number(camera, "FocalLength", 34.89));
-    return {width, width / fbx_film_aspect(camera), false};
+    return {width, width / fbx_film_aspect(camera)};
   }
   const double tangent = fbx_half_tangent(camera, "FieldOfView", 25.115);
   if (aperture == FbxAperture::kHorizontal) return {tangent, tangent / fbx_film_aspect(camera), true};
@@ -67,13 +67,11 @@ FbxGate fbx_perspective_gate(const FbxObject& camera) {
 }
 
 // Returns whether the image spans the gate's width, rather than its height.
-bool fits_fbx_width(const FbxObject& camera, const FbxGate& gate, double aspect) {
+bool fits_fbx_width(const FbxObject& camera, double aspect) {
   const double fit = camera.number("GateFit", 0);
-  const bool is_wider = aspect * gate.height > gate.width;
-  if (fit == 1 || fit == 2) return fit == 2;
   // Mode 3 fills the image with the gate, and mode 4 shows all of the gate.
-  if (fit == 3 || fit == 4) return is_wider == (fit == 3);
-  return gate.keeps_width;
+  if (fit == 3 || fit == 4) return (aspect > fbx_film_aspect(camera)) == (fit == 3);
+  return fit == 2;
 }
 
 }  // namespace
@@ -88,12 +86,12 @@ SceneCamera read_fbx_camera(const FbxDocument& document, const FbxObject& attrib
     // A zoom of 1 spans 30 of the file's units, but Blender writes metres.
     const double span_m =
         positive_fbx_number(attribute, "OrthoZoom", 1) * (document.is_from_blender() ? 1 : 30 * document.unit_m());
-    const bool fits_width = fits_fbx_width(attribute, {fbx_film_aspect(attribute), 1, false}, camera.aspect);
+    const bool fits_width = fits_fbx_width(attribute, camera.aspect);
     camera.orthographic_height_m = fits_width ? span_m / camera.aspect : span_m;
     return camera;
   }
   FbxGate gate = fbx_perspective_gate(attribute);
-  const bool fits_width = fits_fbx_width(attribute, gate, camera.aspect);
+  const bool fits_width = gate.keeps_width.value_or(fits_fbx_width(attribute, camera.aspect));
   // Where the stated angle is the same one, its rounding is the one that stored renders have in their hash.
   const float stated = std::tan(attribute.real("FieldOfView", 0) * 0.0174532925f / 2);
   if (abs(stated - gate.width) < 1e-5 * gate.width) gate.width = stated;

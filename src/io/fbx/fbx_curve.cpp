@@ -69,21 +69,20 @@ double fbx_slope(const std::vector<FbxKey>& keys, size_t index, bool leaving) {
   const FbxKey& after = keys[std::min(index + 1, keys.size() - 1)];
   if (key.is(FbxKey::kUserSlopes) || !key.is(FbxKey::kCubic)) return leaving ? key.real(0) : before.real(1);
   const double span_s = after.time_s - before.time_s;
-  const double rise = key.value - before.value;
-  const double next_rise = after.value - key.value;
+  const double incoming = fbx_secant(before, key);
+  const double outgoing = fbx_secant(key, after);
   const bool is_end = &before == &key || &after == &key;
   if (key.is(FbxKey::kTensionContinuityBias)) {
     // This is the spline of Kochanek and Bartels 1984.
     const double continuity = leaving ? key.real(1) : -key.real(1);
     const double bias = key.real(2);
-    return (1 - key.real(0)) * ((1 + continuity) * (1 + bias) * rise + (1 - continuity) * (1 - bias) * next_rise) /
-           span_s;
+    return (1 - key.real(0)) * ((1 + continuity) * (1 + bias) * incoming + (1 - continuity) * (1 - bias) * outgoing) /
+           (is_end ? 1 : 2);
   }
-  if (key.is(FbxKey::kFlatBesideEqual) && (is_end ? rise + next_rise : rise * next_rise) == 0) return 0;
-  const double incoming = fbx_secant(before, key);
-  const double outgoing = fbx_secant(key, after);
+  if (key.is(FbxKey::kFlatBesideEqual) && (is_end ? incoming + outgoing : incoming * outgoing) == 0) return 0;
+
   double slope = fbx_secant(before, after);
-  if (!key.is(FbxKey::kTimeIndependent) && !is_end) {
+  if (!key.is(FbxKey::kTimeIndependent) && !is_end && span_s > 0) {
     const double share = (key.time_s - before.time_s) / span_s;
     slope = (slope + incoming * (1 - share) + outgoing * share) / 2;
   }

@@ -98,6 +98,12 @@ FbxDocument::FbxDocument(const Path& file, const ImportTarget& target)
   settings_.record = &records_["GlobalSettings"];
   settings_.kind = "GlobalSettings";
   if (unit_m() < 1e-12) throw FbxError("its UnitScaleFactor is not positive");
+  std::set<double> axes;
+  for (const auto& [name, fallback] : {std::pair{"CoordAxis", 0}, {"UpAxis", 1}, {"FrontAxis", 2}}) {
+    if (abs(settings_.number(fmt::format("{}Sign", name), 1)) == 1) axes.insert(settings_.number(name, fallback));
+  }
+  if (axes != std::set<double>{0, 1, 2})
+    throw FbxError("its UpAxis, FrontAxis and CoordAxis are not three different axes");
   read_objects();
   read_connections();
 }

@@ -27,9 +27,8 @@ std::vector<const FbxObject*> fbx_children(const FbxObject& parent) {
 
 // Assimp would follow a cycle for ever.
 void check_fbx_hierarchy(const FbxObject& model, int depth, size_t& visits_left) {
-  if (depth > kMaxNesting)
-    model.fail(fmt::format("it is its own ancestor, or nests deeper than the limit of {}", kMaxNesting));
-  if (visits_left-- == 0) model.fail("it is in the hierarchy many times over");
+  if (depth > kMaxNesting || visits_left-- == 0)
+    model.fail(fmt::format("it is its own ancestor, has many parents, or nests deeper than {} levels", kMaxNesting));
   for (const FbxObject* child : fbx_children(model)) check_fbx_hierarchy(*child, depth + 1, visits_left);
 }
 
@@ -59,7 +58,7 @@ class FbxImporter {
   Model run() {
     const aiNode& root = *file_.contents().mRootNode;
     const Track on = Track::constant(Double3(1));
-    add_children(document_.root(), root, append(model_.nodes, still_fbx_node(document_.root(), root, kNone)), on, true);
+    add_children(document_.root(), root, append(model_.nodes, still_fbx_node(root, kNone)), on, true);
     for (const auto& [source, light] : aimed_lights_) follow_target(*source, model_.lights[light].node);
     for (const auto& [source, camera] : aimed_cameras_) follow_target(*source, model_.cameras[camera].node);
     return std::move(model_);

@@ -27,25 +27,23 @@ Track scaled_fbx_track(Track track, const Double3& factors) {
 
 struct FbxMotion {
   Track translation, rotation_degrees, scale;
-  bool leaves_rest = false;
 
   FbxMotion(const FbxDocument& document, const FbxObject& source) {
     const auto read = [&](const char* property, double fallback) {
       const Double3 rest = source.vector(property, Double3(fallback));
-      Track track = read_fbx_track(document, source, property, {rest.x, rest.y, rest.z});
-      // Keys are floats, so a curve that holds a model still is slightly off its rest.
-      leaves_rest = leaves_rest || track.varies() || length(track.vector_at(0, {}) - rest) > 1e-6 * length(rest);
-      return track;
+      return read_fbx_track(document, source, property, {rest.x, rest.y, rest.z});
     };
     translation = read("Lcl Translation", 0);
     rotation_degrees = read("Lcl Rotation", 0);
     scale = read("Lcl Scaling", 1);
   }
+
+  bool varies() const { return translation.varies() || rotation_degrees.varies() || scale.varies(); }
 };
 
 // The transform is T Roffset Rpivot Rpre R Rpost^-1 Rpivot^-1 Soffset Spivot S Spivot^-1.
-FbxPlace place_moving_fbx_model(const FbxObject& source, const FbxMotion& motion, double unit_m, int parent,
-                                Model& model) {
+FbxPlace place_by_fbx_properties(const FbxObject& source, const FbxMotion& motion, double unit_m, int parent,
+                                 Model& model) {
   const auto shift = [&](const char* property, double sign = 1) {
     return Transform::translation(source.vector(property, {}) * (sign * unit_m));
   };
@@ -71,6 +69,26 @@ FbxPlace place_moving_fbx_model(const FbxObject& source, const FbxMotion& motion
   const Transform geometric = shift("GeometricTranslation") * turn("GeometricRotation") *
                               Transform::scaling(source.vector("GeometricScaling", Double3(1)));
   return {append(model.nodes, {.parent = node, .fixed = geometric}), node};
+}
+
+FbxPlace place_by_assimp_nodes(const FbxObject& source, const FbxChain& chain, int parent, Model& model) {
+  FbxPlace place{.of_children = parent};
+  for (const aiNode* link = chain.first;; link = link->mChildren[0]) {
+    place.of_children =
+        append_named_node(model, still_fbx_node(*link, place.of_children), link == chain.named ? source.name : "");
+    if (link == chain.named) place.of_contents = place.of_children;
+    if (link == chain.last) return place;
+  }
+}
+
+bool model_nodes_agree(const Model& model, int exact, int rounded) {
+  constexpr double kTolerance = 1e-5;
+  const Transform a = world_from_model_node(model, exact, 0);
+  const Transform b = world_from_model_node(model, rounded, 0);
+  const auto is_near = [](const Double3& x, const Double3& y, double floor) {
+    return length(x - y) <= kTolerance * (length(x) + floor);
+  };
+  return is_near(a.x, b.x, 0) && is_near(a.y, b.y, 0) && is_near(a.z, b.z, 0) && is_near(a.origin, b.origin, 1);
 }
 
 // Returns the times of the keys that move these nodes, with enough between them to follow a curve.
@@ -104,24 +122,25 @@ FbxChain::FbxChain(const FbxObject& model, const aiNode& top) : first(&top), nam
   }
 }
 
-Node still_fbx_node(const FbxObject& source, const aiNode& node, int parent) {
+Node still_fbx_node(const aiNode& node, int parent) {
   const aiMatrix4x4& m = node.mTransformation;
-  const Transform fixed{{m.a1, m.b1, m.c1}, {m.a2, m.b2, m.c2}, {m.a3, m.b3, m.c3}, {m.a4, m.b4, m.c4}};
-  if (!std::isfinite(length(fixed.point(Double3(1))))) source.fail("its transform is not finite");
-  return {.parent = parent, .fixed = fixed};
+  return {.parent = parent, .fixed = {{m.a1, m.b1, m.c1}, {m.a2, m.b2, m.c2}, {m.a3, m.b3, m.c3}, {m.a4, m.b4, m.c4}}};
 }
 
 FbxPlace place_fbx_model(const FbxDocument& document, const FbxObject& source, const FbxChain& chain, int parent,
                          Model& model) {
-  if (const FbxMotion motion(document, source); motion.leaves_rest)
-    return place_moving_fbx_model(source, motion, document.unit_m(), parent, model);
-  FbxPlace place{.of_children = parent};
-  for (const aiNode* link = chain.first;; link = link->mChildren[0]) {
-    place.of_children = append_named_node(model, still_fbx_node(source, *link, place.of_children),
-                                          link == chain.named ? source.name : "");
-    if (link == chain.named) place.of_contents = place.of_children;
-    if (link == chain.last) return place;
+  const FbxMotion motion(document, source);
+  // Assimp's nodes are fewer, and their rounding is in the hash of stored renders. So they serve wherever they are
+  // right.
+  if (!motion.varies()) {
+    Model trial;
+    const FbxPlace exact = place_by_fbx_properties(source, motion, document.unit_m(), kNone, trial);
+    const FbxPlace rounded = place_by_assimp_nodes(source, chain, kNone, trial);
+    if (model_nodes_agree(trial, exact.of_contents, rounded.of_contents) &&
+        model_nodes_agree(trial, exact.of_children, rounded.of_children))
+      return place_by_assimp_nodes(source, chain, parent, model);
   }
+  return place_by_fbx_properties(source, motion, document.unit_m(), parent, model);
 }
 
 Transform world_from_model_node(const Model& model, int node, double time_s) {

@@ -23,7 +23,7 @@ struct FbxPlace {
   int of_children = kNone;
 };
 
-Node still_fbx_node(const FbxObject& source, const aiNode& node, int parent);
+Node still_fbx_node(const aiNode& node, int parent);
 
 FbxPlace place_fbx_model(const FbxDocument& document, const FbxObject& source, const FbxChain& chain, int parent,
                          Model& model);
