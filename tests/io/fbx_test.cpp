@@ -385,11 +385,14 @@ TEST_F(FbxText, FaultsAreNamed) {
   EXPECT_THAT(input_error([&] { load(); }), HasSubstr("its own ancestor"));
   curve(animate(mesh(), "Lcl Scaling"), "X", {{1, 1}, {0, 2}});
   EXPECT_THAT(input_error([&] { load(); }), HasSubstr("its times do not rise"));
+  connect(add("Geometry", "Mesh", {}, "Layer: {\n}\n"), model());
+  EXPECT_THAT(input_error([&] { load(); }), HasSubstr("one of its layers has no index"));
   const auto refusal = [&](const std::string& bytes) {
     return input_error([&] { load_scene(folder.write("a.fbx", bytes)); });
   };
   EXPECT_THAT(refusal("FBXHeaderExtension: {\nFBXVersion: 6100\n}"), HasSubstr("too old"));
   EXPECT_THAT(refusal("FBXHeaderExtension: {\nFBXVersion: 7400\n"), HasSubstr("at line 3, the file is cut short"));
+  EXPECT_THAT(refusal("Vertices: *4294967297 {\na: 1\n}"), HasSubstr("shorter than it claims"));
   EXPECT_THAT(refusal(read_file("tests/io/z-up-m.fbx").substr(0, 5000)), HasSubstr("cut short"));
 }
 

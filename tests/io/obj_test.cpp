@@ -64,6 +64,12 @@ TEST_F(ObjSquare, ColoursHaveShortForms) {
   EXPECT_THAT(with_material("Kd spectral gold.rfl 1").warnings, Contains(HasSubstr("spectral")));
 }
 
+TEST_F(ObjSquare, PhysicalStatementsAreRead) {
+  const Material coated = material("Ns 30\nPr 0.25\nPm 1\nPc 0.5\nPcr 0.125");
+  EXPECT_EQ((std::array{coated.roughness, coated.metallic, coated.coat, coated.coat_roughness}),
+            (std::array{0.25f, 1.0f, 0.5f, 0.125f}));
+}
+
 TEST_F(ObjSquare, DissolveOutranksTransparency) {
   EXPECT_EQ(material("d 1\nTr 1").alpha_mode, AlphaMode::kOpaque);
   EXPECT_FLOAT_EQ(material("Tr 0.25\nd 0.25").opacity, 0.25f);

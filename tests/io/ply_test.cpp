@@ -73,7 +73,9 @@ TEST_F(PlySquare, FacesHaveTheirOwnTextureCoordinates) {
   EXPECT_EQ(scene.textures.size(), 1);
 }
 
-TEST_F(PlySquare, FaultsNameTheirRow) {
+TEST_F(PlySquare, FaultsAreNamed) {
+  EXPECT_THAT(input_error([&] { load("element tristrips 1\nproperty list int int other\n", corners); }),
+              testing::HasSubstr("no list called vertex_indices"));
   EXPECT_THAT(input_error([&] { load("", corners + "3 0 1 2\n"); }), testing::HasSubstr("face 1 lacks a number"));
   EXPECT_THAT(input_error([&] { load(kBytes, corners + "3 0 1 2 0 0 0\n3 0 2 4 0 0 0\n"); }),
               testing::HasSubstr("face 1 uses vertex 4, but there are only 4"));

@@ -138,6 +138,11 @@ void FbxDocument::read_objects() {
     object.name = fbx_object_name(record.text(1));
     object.subclass = record.text(2);
     object.defaults = template_of(object);
+    // Assimp would crash on this.
+    for (const FbxRecord& part : record.children) {
+      if (object.kind == "Geometry" && part.name.starts_with("Layer") && part.values.empty())
+        object.fail("one of its layers has no index");
+    }
     if (object.kind == "Video" && !record["Content"].text().empty())
       images_.emplace(record["RelativeFilename"].text(), &record["Content"]);
   }

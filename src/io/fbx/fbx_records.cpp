@@ -65,7 +65,12 @@ class FbxBinaryParser {
     if (type == 'S' || type == 'R') return {type, take(load_fbx<uint32_t>(take(4)))};
     if (fbx_number_bytes(fbx_item_type(type)) == 0) fail("a value has an unknown type");
     const size_t start = position_;
-    take(load_fbx<uint32_t>(take(kFbxArrayHeaderBytes), 8));
+    const std::string_view header = take(kFbxArrayHeaderBytes);
+    const std::string_view stored = take(load_fbx<uint32_t>(header, 8));
+    // Both readers make room for an array before they unpack it.
+    constexpr size_t kBestDeflateRatio = 1032;
+    if (load_fbx<uint32_t>(header) * fbx_number_bytes(fbx_item_type(type)) > stored.size() * kBestDeflateRatio)
+      fail("an array is shorter than it claims");
     return {type, bytes_.substr(start, position_ - start)};
   }
 
@@ -137,7 +142,10 @@ class FbxTextParser {
       parent.children.push_back({word});
     } else if (word.starts_with('*') && peek() == '{') {
       take_until(':');
-      current(parent).values.push_back({FbxValue::kTextArray, take_until('}')});
+      const std::string_view items = take_until('}');
+      const double count = FbxValue{FbxValue::kWord, word.substr(1)}.number();
+      if (!(count >= 0 && count <= static_cast<double>(items.size()))) fail("an array is shorter than it claims");
+      current(parent).values.push_back({FbxValue::kTextArray, items});
     } else {
       current(parent).values.push_back({FbxValue::kWord, word});
     }
@@ -174,8 +182,7 @@ std::string unpack_fbx_array(const FbxValue& array) {
   const std::string_view stored = array.bytes.substr(kFbxArrayHeaderBytes);
   const bool is_deflated = load_fbx<uint32_t>(array.bytes, 4) != 0;
   if (!is_deflated && stored.size() == size) return std::string(stored);
-  constexpr size_t kBestDeflateRatio = 1032;
-  if (is_deflated && size <= stored.size() * kBestDeflateRatio) {
+  if (is_deflated) {
     const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
         libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
     if (!inflater) throw std::bad_alloc();

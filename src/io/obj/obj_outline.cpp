@@ -35,7 +35,7 @@ class ObjOutliner {
       add_element(statement);
     } else if (keyword == "usemtl" && statement.rest != material_) {
       material_ = statement.rest;
-      starts_part_ = true;
+      next_owner_ = next_owner_.value_or(object_);
     } else if (keyword == "mtllib" && !statement.rest.empty()) {
       outline_.libraries.emplace_back(statement.rest);
     } else if (keyword == "g" && statement.rest != group_) {
@@ -52,7 +52,7 @@ class ObjOutliner {
     object_ = outline_.objects.size();
     outline_.objects.emplace_back(bare_name(name));
     objects_.emplace(key, object_);
-    starts_part_ = true;
+    next_owner_ = object_;
   }
 
   // Objects are told apart by their first word, as in Assimp, since the division into meshes sets a scene's hash.
@@ -62,7 +62,7 @@ class ObjOutliner {
     const auto found = objects_.find(key);
     if (found == objects_.end()) {
       add_object(key, name);
-    } else if (!starts_part_) {
+    } else {
       object_ = found->second;
     }
   }
@@ -95,9 +95,9 @@ class ObjOutliner {
 
   void add_element(const ObjStatement& statement) {
     if (outline_.objects.empty()) add_object("", "");
-    if (std::exchange(starts_part_, false)) {
+    if (const std::optional<size_t> owner = std::exchange(next_owner_, {})) {
       outline_.geometry += fmt::format("g {}\n", outline_.parts.size());
-      outline_.parts.push_back({object_, material_});
+      outline_.parts.push_back({*owner, material_});
     }
     outline_.geometry.append({statement.keyword.front(), ' '})
         .append(statement.rest.substr(0, statement.rest.find('#')))
@@ -109,7 +109,7 @@ class ObjOutliner {
   std::unordered_map<std::string, size_t> objects_;
   std::string group_, material_;
   size_t object_ = 0;
-  bool starts_part_ = true;
+  std::optional<size_t> next_owner_;  // If this is set, the next face starts a part of this object.
 };
 
 }  // namespace

@@ -9,8 +9,6 @@
 namespace lightproof::internal {
 namespace {
 
-const PlyProperty* ply_indices(const PlyElement& faces) { return faces.find({"vertex_indices", "vertex_index"}, true); }
-
 class PlyColors {
  public:
   explicit PlyColors(const PlyElement& element)
@@ -48,7 +46,7 @@ class PlyCornerWriter {
       : file_(file),
         vertices_(file.element("vertex")),
         faces_(file.element("face")),
-        indices_(*ply_indices(faces_)),
+        indices_(*faces_.indices()),
         vertex_colors_(vertices_),
         face_colors_(faces_),
         material_colors_(file.element("material")),
@@ -135,8 +133,8 @@ class PlyCornerWriter {
 
 bool needs_own_corners(const PlyFile& file) {
   const PlyElement& faces = file.element("face");
-  if (ply_indices(faces) == nullptr || faces.count == 0) return false;
-  if (faces.find({"texcoord"}, true) != nullptr) return true;
+  if (faces.count == 0) return false;
+  if (faces.find({"texcoord"}, true) != nullptr || std::less()(&faces, &file.element("vertex"))) return true;
   if (const PlyColors colors(file.element("vertex")); colors) return !colors.suit_assimp();
   return PlyColors(faces) || (PlyColors(file.element("material")) && faces.find({"material_index"}) != nullptr);
 }

@@ -61,6 +61,21 @@ PlyFile::PlyFile(Path path) : path_(std::move(path)), bytes_(read_text(path_)) {
   }
   if (format_ != "ascii" && format_ != "binary_little_endian" && format_ != "binary_big_endian")
     fail("its header names no known format");
+  check_elements();
+}
+
+// Assimp takes all of this for granted.
+void PlyFile::check_elements() const {
+  for (const char* axis : {"x", "y", "z"}) {
+    if (element("vertex").find({axis}) == nullptr) fail(fmt::format("its vertices have no \"{}\"", axis));
+  }
+  if (element("face").count == 0 && element("tristrips").count == 0)
+    fail("it has no faces, and points are not rendered");
+  for (const PlyElement& other : elements_) {
+    if (&other != &element(other.name)) fail(fmt::format("it has two elements called \"{}\"", other.name));
+    if ((other.name == "face" || other.name == "tristrips") && other.count > 0 && other.indices() == nullptr)
+      fail(fmt::format("its element \"{}\" has no list called vertex_indices", other.name));
+  }
 }
 
 void PlyFile::fail(const std::string& cause) const {

@@ -30,6 +30,7 @@ struct PlyElement {
 
   // Returns the first property with one of the names that is, or is not, a list. Returns null without one.
   const PlyProperty* find(std::initializer_list<std::string_view> names, bool list = false) const;
+  const PlyProperty* indices() const { return find({"vertex_indices", "vertex_index"}, true); }
 };
 
 class PlyFile {
@@ -48,6 +49,7 @@ class PlyFile {
 
  private:
   void read_header_line(std::string_view line);
+  void check_elements() const;
   PlyType type_named(std::string_view name) const;
   void read_row(PlyElement& element, size_t row, std::string_view& rest, bool keeps_values) const;
 

@@ -8,8 +8,7 @@ namespace lightproof::internal {
 
 Model import_ply(const Path& file, const ImportTarget& target) {
   PlyFile source(file);
-  if (source.element("face").count == 0 && source.element("tristrips").count == 0)
-    source.fail("it has no faces, and points are not rendered");
+
   const bool rewrites = needs_own_corners(source);
   source.read_rows(rewrites);
   const std::string rewritten = rewrites ? with_own_corners(source) : "";
