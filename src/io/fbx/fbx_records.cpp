@@ -144,7 +144,8 @@ class FbxTextParser {
       take_until(':');
       const std::string_view items = take_until('}');
       const double count = FbxValue{FbxValue::kWord, word.substr(1)}.number();
-      if (!(count >= 0 && count <= static_cast<double>(items.size()))) fail("an array is shorter than it claims");
+      if (std::isnan(count) || count < 0 || count > static_cast<double>(items.size()))
+        fail("an array is shorter than it claims");
       current(parent).values.push_back({FbxValue::kTextArray, items});
     } else {
       current(parent).values.push_back({FbxValue::kWord, word});

@@ -3,6 +3,8 @@
 #include <OpenImageIO/strutil.h>
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "io/assimp/assimp_common.h"
 #include "io/obj/obj_statements.h"
 
@@ -37,8 +39,8 @@ std::vector<std::string> split_mtl_list(const Path& model, std::string_view list
 
 MtlLibrary::MtlLibrary(const Path& model, const std::vector<std::string>& lists, const ImportTarget& target) {
   // The first definition wins. Within a list that is the first library's, but a later list replaces an earlier one.
-  for (auto list = lists.rbegin(); list != lists.rend(); ++list) {
-    for (const std::string& name : split_mtl_list(model, *list)) {
+  for (const std::string& list : std::views::reverse(lists)) {
+    for (const std::string& name : split_mtl_list(model, list)) {
       const Path file = find_beside(model, name);
       if (file.empty()) missing_.push_back(name);
       if (!file.empty()) read(file);

@@ -81,7 +81,7 @@ class PlyCornerWriter {
   bool has_colors() const { return vertex_colors_ || face_colors_ || materials_ != nullptr; }
 
   size_t row_of(const PlyElement& element, double index, size_t face) const {
-    if (!(index >= 0 && index < static_cast<double>(element.count)))
+    if (std::isnan(index) || index < 0 || index >= static_cast<double>(element.count))
       file_.fail(fmt::format("face {} uses {} {}, but there are only {}", face, element.name, index, element.count));
     return static_cast<size_t>(index);
   }

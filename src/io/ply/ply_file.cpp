@@ -140,7 +140,7 @@ void PlyFile::read_row(PlyElement& element, size_t row, std::string_view& rest, 
   };
   for (PlyProperty& property : element.properties) {
     const double count = property.is_list() ? take(property, true) : 1;
-    if (!(count >= 0 && count <= static_cast<double>(bytes_.size())))
+    if (std::isnan(count) || count < 0 || count > static_cast<double>(bytes_.size()))
       fail(fmt::format("{} {} has a list of {} numbers", element.name, row, count));
     for (size_t i = 0; i < static_cast<size_t>(count); ++i) {
       const double value = take(property, false);
