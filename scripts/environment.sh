@@ -15,11 +15,17 @@ make_environment() {
   return 1
 }
 
-# Brings .env-python up to date with what the Python tests need.
+# make_python_environment [FILE FOLDER]: brings .env-python, or FOLDER, up to date with what the Python tests need.
 make_python_environment() {
-  if ! cmp -s tests/python/requirements.txt .env-python/made-from.txt; then
-    python3 -m venv --clear .env-python
-    .env-python/bin/pip install --quiet --no-compile --disable-pip-version-check -r tests/python/requirements.txt
-    cp tests/python/requirements.txt .env-python/made-from.txt
+  local file=${1:-tests/python/requirements.txt} folder=${2:-.env-python}
+  if ! cmp -s "$file" "$folder/made-from.txt"; then
+    python3 -m venv --clear "$folder"
+    "$folder/bin/pip" install --quiet --no-compile --disable-pip-version-check -r "$file"
+    cp "$file" "$folder/made-from.txt"
   fi
+}
+
+# bpy needs an old numpy, so it is kept apart from the other tests' packages.
+make_blender_environment() {
+  make_python_environment tests/python/requirements-blender.txt .env-blender
 }
