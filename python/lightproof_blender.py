@@ -467,15 +467,6 @@ def stretch_spot(entry: Json, job: Job) -> None:
     entry.update(outer_angle=angle, blend=0, function={"texture": path.name, "angle": angle})
 
 
-def use_blenders_black_body(entry: Json) -> None:
-    """Blender's colour for a temperature is up to 1% from Lightproof's. From version 4.5, a light can tell it."""
-    with temporary() as mark:
-        light = mark(bpy.data.lights.new("Lightproof", "POINT"))
-        if hasattr(light, "temperature_color"):
-            light.temperature = entry.pop("temperature")
-            entry["color"] = rounded(np.maximum(light.temperature_color, 0) * entry["color"])
-
-
 def copy_profile(source: Json, name: str, job: Job) -> tuple[str, float]:
     """Writes an IES profile beside the scene, as Cycles reads it. Returns its name, and Cycles' factor at its peak."""
     text = source["text"].encode() if "text" in source else Path(source["file"]).read_bytes()
@@ -521,8 +512,6 @@ class Lamp:
             # In lumens, Lightproof would scale a profile by its flux and not by its peak.
             if form["unit"] == "lm":
                 form["unit"], factor = "cd", factor / (4 * math.pi)
-        if "temperature" in form:
-            use_blenders_black_body(form)
         if "stretch" in form:
             stretch_spot(form, job)
 
