@@ -234,11 +234,13 @@ def upstream(socket: Any) -> list[Any]:
     return found
 
 
+def has_nodes(owner: Any) -> bool:
+    return bool(owner.node_tree and (bpy.app.version >= (5, 0, 0) or owner.use_nodes))
+
+
 def output_node(owner: Any) -> Any:
     """Returns the output node of a material, light or world, or None if it is not made of nodes."""
-    if not owner.node_tree or (bpy.app.version < (5, 0, 0) and not owner.use_nodes):
-        return None
-    return owner.node_tree.get_output_node("CYCLES")
+    return owner.node_tree.get_output_node("CYCLES") if has_nodes(owner) else None
 
 
 def constant(socket: Any) -> Any:
@@ -332,6 +334,8 @@ def read_point_or_spot(light: Any, scale: Any, name: str, job: Job) -> tuple[Jso
     if light.type == "POINT":
         return {"type": "point", **form, "unit": "lm"}, lumens, area
     form = {"type": "spot", **form, "outer_angle": math.degrees(light.spot_size) / 2, "blend": light.spot_blend}
+    if radius > 0:
+        job.losses.add(name, "a spot's radius does not blur the edge of its cone, as it does in Cycles")
     if max(scale) > 1.001 * min(scale):
         form["stretch"] = {"x": scale.x / scale.z, "y": scale.y / scale.z}
     if job.is_eevee and light.use_square:
@@ -347,7 +351,7 @@ def read_area(light: Any, matrix: Any, name: str, job: Job) -> tuple[Json, float
     form: Json = {"type": "rect", "width": width * job.metres, "height": height * job.metres}
     if light.shape in ("DISK", "ELLIPSE"):
         form["ellipse"] = True
-    if light.spread < math.pi - 1e-4 and not job.is_eevee:
+    if light.spread < math.pi - 1e-4:
         form["spread"] = max(math.degrees(light.spread), 1.0)
         if light.spread < math.radians(0.99):
             job.losses.add(name, "a spread of under a degree is exported as one degree")
@@ -365,7 +369,7 @@ def read_sun(light: Any) -> tuple[Json, float, float]:
 
 def read_light_nodes(light: Any, name: str, job: Job) -> tuple[Json, float, Any]:
     """Returns the keys that a light's nodes add, and their factors on its strength and colour."""
-    output = None if job.is_eevee else output_node(light)
+    output = output_node(light)
     if output is None:
         return {}, 1, Vector((1, 1, 1))
     emission = node_into(output.inputs["Surface"])
@@ -396,7 +400,7 @@ def read_light(instance: Any, name: str, job: Job) -> Json | None:
     scale = Vector([axis.length for axis in matrix.to_3x3().col])
     if light.type != "POINT" and min(scale) == 0:
         return None
-    if light.type == "AREA" and light.cycles.is_portal and not job.is_eevee:
+    if light.type == "AREA" and light.cycles.is_portal:
         return None
     if light.type == "AREA":
         form, per_watt, area = read_area(light, matrix, name, job)
@@ -429,7 +433,7 @@ def read_light(instance: Any, name: str, job: Job) -> Json | None:
         ("diffuse_scale", "visible_diffuse", light.diffuse_factor),
         ("specular_scale", "visible_glossy", light.specular_factor),
     ]:
-        share = factor if job.is_eevee else float(has_flag(instance, flag))
+        share = (factor if job.is_eevee else 1.0) * has_flag(instance, flag)
         if share != 1:
             entry[key] = share
     if job.is_eevee and light.type != "SUN" and light.use_custom_distance and light.cutoff_distance > 0:
@@ -748,7 +752,7 @@ def normalized_quaternions(values: Array) -> Array:
 # Materials
 
 CARRIED_NODES = {
-    *("BSDF_PRINCIPLED", "EMISSION", "TEX_IMAGE", "NORMAL_MAP", "MAPPING", "UVMAP", "TEX_COORD", "RGB", "VALUE"),
+    *("BSDF_PRINCIPLED", "TEX_IMAGE", "NORMAL_MAP", "MAPPING", "UVMAP", "TEX_COORD", "RGB", "VALUE"),
     *("SEPARATE_COLOR", "VERTEX_COLOR", "ATTRIBUTE", "GROUP", "GROUP_INPUT"),
 }
 # Blender's glTF exporter reads only the Principled BSDF, so simpler shaders are restated as one.
@@ -784,36 +788,53 @@ def is_carried(node: Any) -> bool:
         return not any(socket.is_linked for socket in node.outputs if socket.name != "UV")
     if node.type == "TEX_IMAGE":
         return bool(node.projection == "FLAT")
-    return node.type in CARRIED_NODES
+    return node.type in CARRIED_NODES or node.type in PRINCIPLED_FORMS
 
 
 def restate(material: Any, name: str, job: Job) -> None:
     """Rewrites a copy of a material for the glTF exporter, and notes what that will lose."""
-    output = output_node(material)
-    if output is None:
+    if not has_nodes(material):
         return
-    tree, surface = material.node_tree, node_into(output.inputs["Surface"])
-    if is_animated(material, tree):
+    tree = material.node_tree
+    output = output_node(material) or tree.nodes.new("ShaderNodeOutputMaterial")
+    nodes = upstream(output.inputs["Surface"])
+    note_material_losses(material, output, nodes, name, job)
+    if any(node.type == "BSDF_PRINCIPLED" for node in nodes):
+        return
+    # The glTF exporter would make a white metal of anything else, so the nearest shader that it can hold stands in.
+    shaders = [node for node in nodes if node.type in PRINCIPLED_FORMS and node.id_data == tree]
+    shader: Any = min(shaders, key=lambda node: node.type == "BSDF_TRANSPARENT", default=None)
+    if shader:
+        sockets, values = PRINCIPLED_FORMS[shader.type]
+    elif nodes:
+        sockets, values = {}, {"Base Color": material.diffuse_color}
+    else:
+        # With no surface, Cycles shows a volume's inside, or else black.
+        sockets, values = (
+            {},
+            PRINCIPLED_FORMS["BSDF_TRANSPARENT" if link_into(output.inputs["Volume"]) else "EMISSION"][1],
+        )
+    principled = tree.nodes.new("ShaderNodeBsdfPrincipled")
+    for key, value in values.items():
+        principled.inputs[key].default_value = value
+    for old, new in sockets.items():
+        principled.inputs[new].default_value = shader.inputs[old].default_value
+        if link := link_into(shader.inputs[old]):
+            tree.links.new(link.from_socket, principled.inputs[new])
+    tree.links.new(principled.outputs[0], output.inputs["Surface"])
+
+
+def note_material_losses(material: Any, output: Any, nodes: list[Any], name: str, job: Job) -> None:
+    if is_animated(material, material.node_tree):
         job.losses.add(name, "a material stays as it is at the first frame")
     if link_into(output.inputs["Displacement"]):
         job.losses.add(name, "a material's displacement is left out")
-    has_volume = link_into(output.inputs["Volume"])
-    if has_volume:
+    if link_into(output.inputs["Volume"]):
         job.losses.add(name, "volumes are left out")
-    if surface is None or surface.type in PRINCIPLED_FORMS:
-        kind = surface.type if surface else "BSDF_TRANSPARENT" if has_volume else "EMISSION"
-        sockets, values = PRINCIPLED_FORMS[kind]
-        principled = tree.nodes.new("ShaderNodeBsdfPrincipled")
-        for key, value in values.items():
-            principled.inputs[key].default_value = value
-        for old, new in sockets.items() if surface else ():
-            principled.inputs[new].default_value = surface.inputs[old].default_value
-            if link := link_into(surface.inputs[old]):
-                tree.links.new(link.from_socket, principled.inputs[new])
-        tree.links.new(principled.outputs[0], output.inputs["Surface"])
-    for node in upstream(output.inputs["Surface"]):
-        if not is_carried(node):
-            job.losses.add(name, f"a material's {node.bl_label} node is left out, so bake it to an image")
+    for node in nodes:
+        is_grouped_shader = node.type in PRINCIPLED_FORMS and node.id_data != material.node_tree
+        if is_grouped_shader or not is_carried(node):
+            job.losses.add(name, f"a material's {node.bl_label} node is left out")
         elif node.type == "TEX_IMAGE" and not (node.image and node.image.size[0]):
             job.losses.add(name, "a material's missing image is left out")
         elif node.type == "BSDF_PRINCIPLED":

@@ -123,6 +123,8 @@ def hall(seed, size=(160, 90)):
     """A hall with 100 lights of every kind, a character and three cameras, over frames 5 to 17."""
     scene, rng = new_level(size, (5, 17)), random.Random(seed)
     between = rng.uniform
+    # At 100 lights, Cycles reaches a given noise sooner without its tree.
+    scene.cycles.use_light_tree = False
 
     def color(low):
         return [between(low, 0.9) for _ in range(3)]

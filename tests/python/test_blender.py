@@ -2,6 +2,8 @@
 
 import json
 import math
+import os
+import re
 import struct
 import subprocess
 import sys
@@ -9,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT, lightproof, read_channels, rgb_of, write_rgb
+from conftest import PROGRAM, ROOT, lightproof, read_channels, rgb_of, write_rgb
 
 bpy = pytest.importorskip("bpy", reason="Blender's bpy package is not installed, or cannot load", exc_type=ImportError)
 SCRIPT = ROOT / "python/lightproof_blender.py"
@@ -164,7 +166,7 @@ def test_a_hidden_camera_still_moves():
 
 
 def test_unit_scale_and_exposure_keep_the_picture():
-    scene = lit_stage()
+    scene = lit_stage(size=(48, 27))
     light("AREA", (1, 0, 2), energy=30, size=1)
     light("SUN", energy=1)
     scene.unit_settings.scale_length, scene.view_settings.exposure = 0.25, 2
@@ -196,7 +198,7 @@ def test_the_level_is_exported_as_it_is_rendered_and_not_as_it_is_shown():
 
 
 def test_lights_and_meshes_arrive_from_instances():
-    stage()
+    stage(size=(48, 27))
     fixture = bpy.data.collections.new("fixture")
     light("POINT", (0, 0, 1.5), name="bulb", energy=20, into=fixture)
     place("post", bpy.data.objects["box"].data, (0.5, 0, 0.5), into=fixture, scale=(0.15, 0.15, 0.5))
@@ -219,7 +221,7 @@ def test_lights_and_meshes_arrive_from_instances():
 
 @pytest.mark.parametrize("state", ["INCLUDE", "EXCLUDE"])
 def test_light_linking_becomes_channels(state):
-    lit_stage()
+    lit_stage(size=(48, 27))
     bpy.data.objects["box"].scale = (1, 1, 1)
     receivers = bpy.data.collections.new("receivers")
     receivers.objects.link(bpy.data.objects["box"])
@@ -313,6 +315,17 @@ def test_textures_vertex_colours_and_emission_match():
     assert_same_surfaces([1])
 
 
+def test_a_shader_that_gltf_lacks_does_not_become_a_white_metal():
+    scene = lit_stage()
+    toon = assign(scene.objects["floor"].data.materials[0], name="toon", diffuse_color=(0.25, 0.5, 0.75, 1))
+    shade(toon, "ShaderNodeBsdfToon", {})
+    assign(scene.objects["box"].data.materials[0], name="blank").node_tree.nodes.clear()
+    assert export() == ['a material\'s Toon BSDF node is left out: "toon"']
+    found = {each["name"]: each["pbrMetallicRoughness"] for each in exported_gltf()["materials"]}
+    assert found["toon"]["baseColorFactor"] == [0.25, 0.5, 0.75, 1] and found["toon"]["metallicFactor"] == 0
+    assert found["blank"]["baseColorFactor"] == [0, 0, 0, 1]
+
+
 def test_a_mesh_with_no_material_gets_blenders_default():
     scene = lit_stage()
     floor = scene.objects["floor"].data
@@ -350,12 +363,36 @@ def test_the_world_matches(kind):
 
 
 def test_a_level_of_100_lights_agrees_with_cycles():
-    scene = hall(seed=2, size=(64, 36))
-    assert export() == []
+    scene = hall(seed=2, size=(32, 18))
+    (warning,) = export()
+    assert warning.startswith("a spot's radius")
     assert len(exported()["lights"]) == 100
     for name, frame in [("wide", 5), ("dolly", 12), ("plan", 17)]:
         scene.camera = scene.objects[name]
-        assert_agrees("--camera", name, frame=frame, samples=1024)
+        # With fewer samples, Cycles' own noise is over the limit.
+        assert_agrees("--camera", name, frame=frame, samples=4096)
+
+
+def test_the_manuals_gates_pass_cycles_and_fail_a_missing_light_or_shadow():
+    recipe = (ROOT / "docs/blender.md").read_text().split("## Gating a CI job")[1]
+    Path("direct.py").write_text(re.search(r"```python\n(.*?)```", recipe, re.S)[1])
+    commands = re.search(r"```sh\n(.*?)```", recipe, re.S)[1].replace("\\\n", "").splitlines()
+    Path("python").symlink_to(SCRIPT.parent)
+    folders = [str(Path(sys.executable).parent), str(PROGRAM.parent), os.environ["PATH"]]
+
+    def run(lines):
+        bpy.ops.wm.save_as_mainfile(filepath=str(Path("level.blend").absolute()))
+        environment = {**os.environ, "PATH": os.pathsep.join(folders)}
+        return subprocess.run(["sh", "-ec", "\n".join(lines)], capture_output=True, text=True, env=environment)
+
+    scene = hall(seed=2, size=(32, 18))
+    result = run(commands)
+    assert result.returncode == 0, result.stdout + result.stderr
+    for name, flag, fault in [("lamp 2", "hide_render", True), ("table", "visible_shadow", False)]:
+        setattr(scene.objects[name], flag, fault)
+        result = run(commands[-2:])
+        assert result.returncode == 1 and "visible_share" in result.stdout + result.stderr, name
+        setattr(scene.objects[name], flag, not fault)
 
 
 def test_whatever_is_lost_is_named():
