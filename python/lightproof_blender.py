@@ -1393,6 +1393,7 @@ def describe(job: Job) -> Json:
     rules = {placement.name: placement.rule for placement in level.placements.values() if placement.rule}
     description = {
         "version": 1,
+        "editor": "blender",
         "description": f"Exported from {Path(bpy.data.filepath).name or 'an unsaved file'}, frame {job.frames[0]} on",
         "size": [max(round(width * render.pixel_aspect_x / render.pixel_aspect_y), 1), max(height, 1)],
         "ev100": round(math.log2(LUMENS_PER_WATT / max(film_exposure, 1e-6)) - scene.view_settings.exposure, 6),

@@ -17,12 +17,12 @@ struct Tracer {
   // `kCoherent` says that the rays are coherent, as from a camera or to one light, so a CPU traverses them as a packet.
   // A warp does not, because a warp in foliage would then outlast all the others.
   template <bool kCoherent, class Real>
-  LP_HD Hits<Real> intersect(const Ray<Real>& ray, Mask<Real> active) const {
+  LP_HD Hits<Real> intersect(const Ray<Real>& ray, Mask<Real> active, RayGoal goal = RayGoal::kSurface) const {
 #ifdef __CUDA_ARCH__
-    return std::bit_cast<Hits<Real>>(active ? trace_bvh<false>(bvh, scene, cutout, ray) : Hit{});
+    return std::bit_cast<Hits<Real>>(active ? trace_bvh<false>(bvh, scene, cutout, ray, goal) : Hit{});
 #else
     if (prefers_list<kCoherent, Real>()) return few.trace<false>(ray, active);
-    return embree_intersect<kCoherent>(embree, {scene, cutout}, ray, active);
+    return embree_intersect<kCoherent>(embree, {scene, cutout, goal}, ray, active);
 #endif
   }
 

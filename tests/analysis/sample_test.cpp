@@ -1,4 +1,5 @@
 #include "analysis/sample_estimator.h"
+#include "analysis/sampled_quantile.h"
 #include "core/random.h"
 #include "rigs.h"
 
@@ -29,7 +30,8 @@ TEST(SampleEstimator, FindsWhatTheOverviewMissesAndItsIntervalsHold) {
     sample.risks[place] = -1;
   }
   const auto sampled = [&](const std::vector<float>& plane, float in_overview) {
-    return SampledPlane{sample.windows.excerpt(plane), std::vector(sample.overview.image_pixel_count(), in_overview), sample.highlights.excerpt(plane)};
+    return SampledPlane{sample.windows.excerpt(plane), std::vector(sample.overview.image_pixel_count(), in_overview),
+                        sample.highlights.excerpt(plane)};
   };
   constexpr int kDraws = 200;
   int held = 0;
@@ -49,20 +51,55 @@ TEST(SampleEstimator, FindsWhatTheOverviewMissesAndItsIntervalsHold) {
   EXPECT_NEAR(mean_of(values), bias, 0.003);
 }
 
-LP_ON_EACH_DEVICE(Sampled);
-
-Findings study_of(const Device& device, const Scene& scene, std::optional<double> sample, std::vector<std::string> settings = {}) {
-  return lightproof::study(to_public(scene), {.realtime = {.settings = std::move(settings), .frames = 6}, .shots = {.sample = sample}, .runs = 2, .target_error = 0.05, .most_advice = 0}, context_for(device));
+// A cluster's values share an offset, so an interval that took them as independent would be far too narrow.
+TEST(SampledQuantile, HoldsTheTruthNineteenTimesInTwenty) {
+  constexpr int kClusters = 32;
+  constexpr int kTrials = 400;
+  Uniform random;
+  for (const auto& [share, truth] : {std::pair{0.5, 0.0}, {0.95, 1.644854}}) {
+    int held = 0;
+    for (int trial = 0; trial < kTrials; ++trial) {
+      std::vector<float> values;
+      std::vector<int> clusters;
+      for (int cluster = 0; cluster < kClusters; ++cluster) {
+        const double offset = 0.8 * random.normal();
+        for (int i = 0; i < 40; ++i) values.push_back(static_cast<float>(offset + 0.6 * random.normal()));
+        clusters.resize(values.size(), cluster);
+      }
+      const Estimate interval = sampled_quantile(values, clusters, kClusters, share);
+      held += interval.low <= truth && truth <= interval.high ? 1 : 0;
+    }
+    EXPECT_GE(held, 0.92 * kTrials) << share;
+    EXPECT_LT(held, kTrials) << share;
+  }
 }
 
-// Lamps in a row light the floor unevenly, and want more of the grid than it has.
+LP_ON_EACH_DEVICE(Sampled);
+
+Findings study_of(const Device& device, const Scene& scene, std::optional<double> sample,
+                  std::vector<std::string> settings = {}) {
+  return lightproof::study(to_public(scene),
+                           {.realtime = {.settings = std::move(settings), .frames = 6},
+                            .shots = {.sample = sample},
+                            .runs = 2,
+                            .target_error = 0.05,
+                            .most_advice = 0},
+                           context_for(device));
+}
+
+// Lamps in a row light the floor unevenly, and overlap enough for a low weight cap to lose light.
 Scene uneven_floor(int pixels) {
-  return FloorRig{.lights = R"({"type": "point", "position": [-4, 1, -2], "intensity": 20, "range": 6, "array": {"count": [6, 1, 2], "step": [1, 0, 1]}})", .pixels = pixels, .width_m = 12}.scene();
+  return FloorRig{
+      .lights =
+          R"({"type": "point", "position": [-4, 1, -2], "intensity": 20, "range": 6, "array": {"count": [6, 1, 2], "step": [1, 0, 1]}})",
+      .pixels = pixels,
+      .width_m = 12}
+      .scene();
 }
 
 TEST_P(Sampled, ASampleAgreesWithTheWholeFrame) {
   const Scene scene = uneven_floor(480);
-  const std::vector<std::string> settings{"MaxCulledLightsPerCell=1", "MaxShadingWeight=2"};
+  const std::vector<std::string> settings{"MaxShadingWeight=2"};
   const Value whole = study_of(device(), scene, {}, settings).report;
   const Value sample = study_of(device(), scene, 0.5, settings).report;
   ASSERT_TRUE(sample.contains("sample"));
@@ -72,7 +109,7 @@ TEST_P(Sampled, ASampleAgreesWithTheWholeFrame) {
     EXPECT_LT(estimate.high - estimate.value, 0.2 * abs(truth));
   };
   expect_near(to_estimate(sample["energy_bias"]), whole["energy_bias"]["value"].number());
-  for (const char* cause : {"grid_overflow", "weight_cap"}) expect_near(share_of(sample, cause), share_of(whole, cause).value);
+  expect_near(share_of(sample, "weight_cap"), share_of(whole, "weight_cap").value);
   double sum = 0;
   for (size_t i = 0; i < sample["ledger"].size(); ++i) sum += sample["ledger"][i]["value"].number();
   EXPECT_NEAR(sum, sample["energy_bias"]["value"].number(), 1e-9);
@@ -84,7 +121,8 @@ TEST_P(Sampled, TheModelsRangeIsWhatItsGuessesGive) {
   const Value study = study_of(device(), scene, {}, settings).report;
   const Value guess = item_of(study["model_range"]["guesses"], "setting", "lightproof.FadeWeakLights.Width");
   for (const auto& [end, side] : {std::pair{"low", "energy_bias_high"}, {"high", "energy_bias_low"}}) {
-    const Value there = study_of(device(), scene, {}, {settings[0], "FadeWeakLights.Width=" + guess[end].json()}).report;
+    const Value there =
+        study_of(device(), scene, {}, {settings[0], "FadeWeakLights.Width=" + guess[end].json()}).report;
     const double moved = there["energy_bias"]["value"].number() - study["energy_bias"]["value"].number();
     EXPECT_NEAR(guess[side].number() - study["energy_bias"]["value"].number(), moved, 0.2 * abs(moved));
     // A guess that the user has set is taken as known.

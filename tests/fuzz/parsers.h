@@ -22,6 +22,7 @@ inline const std::map<std::string, Parser>& parsers() {
   static const std::map<std::string, Parser> all{
       {"scene", {"tests/io/samples/scene.json", read_scene}},
       {"gltf", {"tests/io/samples/level.gltf", read_scene}},
+      {"skin", {"scenes/effects/walker.gltf", read_scene}},
       {"ies",
        {"scenes/downlight.ies",
         [](const Path& file) -> std::optional<Scene> {

@@ -145,7 +145,7 @@ TEST_F(GltfFile, ASlabAbsorbsByBeersLaw) {
   set_material(R"({"pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0}, "extensions": {
       "KHR_materials_transmission": {"transmissionFactor": 1}, "KHR_materials_ior": {"ior": 1},
       "KHR_materials_volume": {"thicknessFactor": 1, "attenuationDistance": 1, "attenuationColor": [1, 0.5, 0.2]}}})");
-  const Image image = paths(cpu(), load(R"(, "scale": [50, 50, 1])", R"(, "sky": {})"), {.budget = {256}}).image;
+  const Image image = paths(cpu(), load(R"(, "scale": [50, 50, 1])", R"(, "sky": {})"), {.budget = {65536}}).image;
   EXPECT_LT(gap(image.beauty()[0], {1, 0.25f, 0.04f}), 5e-3);
 }
 

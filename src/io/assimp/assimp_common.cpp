@@ -32,7 +32,8 @@ void warn_of_model(const Path& file, const ImportTarget& target, const std::stri
   target.scene.warnings.insert(file.filename().string() + ": " + message);
 }
 
-int append_named_node(Model& model, Node node, [[maybe_unused]] const std::string& name) {
+int append_named_node(Model& model, Node node, const std::string& name) {
+  node.name = name;
   return append(model.nodes, std::move(node));
 }
 

@@ -19,7 +19,7 @@ class WatchedFiles final : public Assimp::IOSystem {
  public:
   WatchedFiles(Path model, std::string_view bytes) : model_(std::move(model)), bytes_(bytes) {}
 
-  bool Exists(const char* name) const override { return disk_.Exists(locate(name).c_str()); }
+  bool Exists(const char* name) const override { return disk_.Exists(name); }
   char getOsSeparator() const override { return disk_.getOsSeparator(); }
   void Close(Assimp::IOStream* stream) override { disk_.Close(stream); }
   Assimp::IOStream* Open(const char* name, const char* mode) override {
@@ -27,29 +27,16 @@ class WatchedFiles final : public Assimp::IOSystem {
       opened.insert(model_);
       return new Assimp::MemoryIOStream(reinterpret_cast<const uint8_t*>(bytes_.data()), bytes_.size());
     }
-    // Assimp's reader of glTF does not expect a byte-order mark.
-    if (name == model_ && extension_of(name) == ".gltf") {
-      if (text_.empty()) text_ = read_text(model_);
-      return new Assimp::MemoryIOStream(reinterpret_cast<const uint8_t*>(text_.data()), text_.size());
-    }
-    Assimp::IOStream* stream = disk_.Open(locate(name).c_str(), mode);
-    if (stream != nullptr) opened.insert(locate(name));
+    Assimp::IOStream* stream = disk_.Open(name, mode);
+    if (stream != nullptr) opened.insert(name);
     return stream;
   }
 
   std::set<Path> opened;
 
  private:
-  // Assimp puts the model's folder before a glTF buffer's URI, and does not decode it.
-  Path locate(const std::string& name) const {
-    const size_t folder_length = model_.string().size() - model_.filename().string().size();
-    if (!is_gltf(model_) || name == model_.string() || name.size() <= folder_length) return name;
-    return resolve_beside(model_, decode_uri(name.substr(folder_length)));
-  }
-
   Path model_;
   std::string_view bytes_;
-  std::string text_;
   Assimp::DefaultIOSystem disk_;
 };
 
@@ -57,7 +44,7 @@ Float3 to_float3(const aiVector3D& v) { return {v.x, v.y, v.z}; }
 
 bool is_finite(const Float3& v) { return std::isfinite(v.x + v.y + v.z); }
 
-void convert_attributes(const aiMesh& source, bool srgb_colors, Mesh& mesh) {
+void convert_attributes(const aiMesh& source, Mesh& mesh) {
   mesh.uv_sets.resize(std::min<size_t>(source.GetNumUVChannels(), kMaxUvSets));
   for (unsigned i = 0; i < source.mNumVertices; ++i) {
     mesh.positions.push_back(to_float3(source.mVertices[i]));
@@ -71,7 +58,7 @@ void convert_attributes(const aiMesh& source, bool srgb_colors, Mesh& mesh) {
     }
     if (source.HasVertexColors(0)) {
       const aiColor4D& c = source.mColors[0][i];
-      const auto linear = [&](float x) { return srgb_colors ? srgb_to_linear(saturate(x)) : saturate(x); };
+      const auto linear = [](float x) { return srgb_to_linear(saturate(x)); };
       mesh.colors.push_back({{linear(c.r), linear(c.g), linear(c.b)}, saturate(c.a)});
     }
     for (unsigned set = 0; set < mesh.uv_sets.size(); ++set) {
@@ -119,7 +106,7 @@ int AssimpFile::mesh(unsigned index) {
   if (mesh.triangles.size() < source.mNumFaces || source.mNumFaces == 0) warn("points and lines");
   if (mesh.triangles.empty()) return kNone;
   try {
-    convert_attributes(source, !is_gltf(file_), mesh);
+    convert_attributes(source, mesh);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: mesh \"{}\": {}", file_.string(), source.mName.C_Str(), error.what()));
   }

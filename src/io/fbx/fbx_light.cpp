@@ -30,7 +30,7 @@ void set_fbx_cone(const FbxObject& attribute, Light& light) {
   const auto half_angle = [&](const char* property, float fallback_degrees) {
     return clamp(attribute.real(property, fallback_degrees), 0.0f, 360.0f) * 0.0174532925f / 2;
   };
-  set_cone(light, half_angle("InnerAngle", 0), half_angle("OuterAngle", 45));
+  light.set_cone(half_angle("InnerAngle", 0), half_angle("OuterAngle", 45));
 }
 
 // Returns a cubic track as a fraction of `peak`. Slopes that would take it below zero are eased until they do not.

@@ -43,7 +43,7 @@ struct DrawPages {
       set_lane(ray, i,
                ray_through(light, address.face,
                            pixel_centre(address.page * kPageSide + texel_of(i)) * address.texel_width()));
-    const Hits<Real> hits = casters.intersect<true>(ray, Mask<Real>(true));
+    const Hits<Real> hits = casters.intersect<true>(ray, Mask<Real>(true), RayGoal::kLight);
     const float start_m = address.face == PageAddress::kParallelFace ? -scene_radius_m : near_m;
     const Real depth_m = select(hits.found(), hits.t + start_m, Real(kInfinity));
     float* depths = maps.depths + static_cast<size_t>(page.place) * kPageTexels;
