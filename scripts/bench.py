@@ -96,6 +96,19 @@ def lights(bench: Bench) -> None:
             print(f"{title}, {count:6} lights: reference {reference:.3f} s, MegaLights {realtime:.2f} ms", flush=True)
 
 
+def characters(bench: Bench) -> None:
+    """A frame's whole time, with the host's work and the G-buffer. Each knight runs on the spot."""
+    path = bench.field(1000, 40)
+    scene = json.loads(path.read_text())
+    knight = {"file": str(BENCH.parent / "characters/Knight.glb"), "clip": "Running_A", "scale": 0.45}
+    runs = 40 if bench.device == "cuda" else 2
+    for side in [1, 10]:
+        crowd = {**knight, "position": [-13.5, 0, -7.2], "array": {"count": [side, 1, side], "step": [3, 0, 1.6]}}
+        path.write_text(json.dumps({**scene, "objects": [*scene["objects"], crowd]}))
+        few, many = (bench.run("simulate", path, "--runs", n, "-o", "x.png").seconds for n in [runs // 2, runs])
+        print(f"{side**2:3} knights: {1000 * (many - few) / (32 * (runs - runs // 2)):.2f} ms a frame", flush=True)
+
+
 def threads(bench: Bench) -> None:
     def work(count: int) -> list[float]:
         options = ["--device", "cpu", "--threads", count]
@@ -191,7 +204,7 @@ def flip(bench: Bench) -> None:
 
 def main() -> None:
     parts: dict[str, Callable[[Bench], None]] = {
-        part.__name__: part for part in [commands, lights, threads, memory, growth, flip]
+        part.__name__: part for part in [commands, lights, characters, threads, memory, growth, flip]
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)

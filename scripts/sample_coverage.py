@@ -27,7 +27,10 @@ def study(options: argparse.Namespace, scene: Path, *more: object) -> Report:
         report: Report = json.loads(Path(folder, "report.json").read_bytes())
         with open(Path(folder, "lights.csv"), newline="", encoding="utf-8") as file:
             report["losses"] = [
-                {key: float(light["energy_lost" + end]) for key, end in [("value", ""), ("low", "_low"), ("high", "_high")]}
+                {
+                    key: float(light["energy_lost" + end])
+                    for key, end in [("value", ""), ("low", "_low"), ("high", "_high")]
+                }
                 for light in csv.DictReader(file)
             ]
     return report

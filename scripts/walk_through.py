@@ -93,11 +93,9 @@ def photograph_report(folder: Path) -> None:
 def main() -> None:
     scene = json.loads(SCENE.read_text(encoding="utf-8"))
     with tempfile.TemporaryDirectory() as scratch:
-        before, after, fixed = (Path(scratch, name) for name in ("before", "after", "fixed.json"))
+        before, after = Path(scratch, "before"), Path(scratch, "after")
         study(SCENE, before)
-        scene["lights"][1]["channels"] = [1]
-        fixed.write_text(json.dumps(scene), encoding="utf-8")
-        study(fixed, after, *GATES)
+        study(before / "fixed.json", after, *GATES)
         draw_scene(scene, before)
         draw_noise(before, after)
         photograph_report(before)

@@ -224,6 +224,13 @@ TEST_F(GltfFile, OnlyWhatIsRenderedCanRefuseAFile) {
   EXPECT_THAT(error(), testing::HasSubstr("cannot be read without ACME_packing"));
 }
 
+TEST_F(GltfFile, AFileWithoutScenesGivesAllItsNodes) {
+  add_square();
+  json.erase("scenes");
+  json["nodes"].push_back({{"children", {0}}});
+  expect_square(load());
+}
+
 TEST_F(GltfFile, AnImagesBytesSayWhatItIs) {
   add_square();
   const std::string png = read_file("scenes/textures/paving-color.png");
@@ -246,6 +253,27 @@ TEST_F(GltfFile, NodeRulesCoverDescendantsAndTheNearestWins) {
   EXPECT_EQ(std::pair(scene.instances[0].casts_shadows, int{scene.instances[0].channels}), std::pair(false, 0b10));
   EXPECT_EQ(std::pair(scene.instances[1].casts_shadows, int{scene.instances[1].channels}), std::pair(true, 0b100));
   EXPECT_THAT(input_error([&] { load(R"(, "nodes": {"skye": {}})"); }), testing::HasSubstr("\"sky\""));
+}
+
+// Blender 5.0 gave these bounds of the posed vertices.
+TEST(SharedData, AKnightFallsAsInBlender) {
+  if (data_folder().empty()) GTEST_SKIP() << "LIGHTPROOF_DATA is not set";
+  const Scene scene =
+      parse_scene(data_folder() / "a.json", R"({"objects": [{"file": "characters/Knight.glb", "clip": "Death_A"}]})");
+  const Pose pose = pose_at(scene, 12.5 / 30, default_viewport(scene), Double3());
+  Box<float> bounds;
+  for (size_t i = 0; i < scene.instances.size(); ++i) {
+    const Instance& instance = scene.instances[i];
+    const std::vector<Float3>& rest = scene.meshes[instance.mesh].positions;
+    for (int k = 0; k < std::ssize(rest); ++k) {
+      bounds.include(
+          instance.deforms()
+              ? deformation_view(scene, instance, kInPlace, pose.render_from_rest.data(), nullptr).pose(k).position
+              : pose.render_from_instance[i].to_float().point(rest[k]));
+    }
+  }
+  EXPECT_LT(length(bounds.low - Float3(-1.4949f, -0.10772f, -2.52936f)), 1e-4);
+  EXPECT_LT(length(bounds.high - Float3(1.30017f, 1.73128f, 0.06201f)), 1e-4);
 }
 
 }  // namespace

@@ -17,10 +17,19 @@ def write_level(cameras, name="level.json", **more):
         "size": [64, 36],
         "ev100": 1,
         "cameras": cameras,
-        "objects": [{"shape": "plane", "scale": 30}, {"shape": "box", "position": [-3.2, 0, 0], "scale": [0.1, 30, 30]}],
+        "objects": [
+            {"shape": "plane", "scale": 30},
+            {"shape": "box", "position": [-3.2, 0, 0], "scale": [0.1, 30, 30]},
+        ],
         "lights": [
             {"name": "lamp", "type": "point", "position": [1, 2, 1], "intensity": 10},
-            {"name": "sign", "type": "point", "position": [-5, 1, -2], "intensity": 900, "array": {"count": 6, "step": [0, 0, 0.5]}},
+            {
+                "name": "sign",
+                "type": "point",
+                "position": [-5, 1, -2],
+                "intensity": 900,
+                "array": {"count": 6, "step": [0, 0, 0.5]},
+            },
         ],
         **more,
     }
@@ -84,8 +93,19 @@ def test_an_edit_moves_a_light_in_the_world_whatever_its_parents(here):
     Path("lamp.gltf").write_text(json.dumps(model))
     floor = {"shape": "plane", "scale": 30}
     turned = {"file": "lamp.gltf", "rotation": [0, 90, 0], "scale": 2}
-    write_level([HALL], "a.json", objects=[floor, turned], lights=[], light_edits=[{"light": "bulb", "move": [1, 0.5, 0], "range": 4}])
-    write_level([HALL], "b.json", objects=[floor], lights=[{"type": "point", "position": [1, 2.5, 0], "intensity": 50, "range": 4}])
+    write_level(
+        [HALL],
+        "a.json",
+        objects=[floor, turned],
+        lights=[],
+        light_edits=[{"light": "bulb", "move": [1, 0.5, 0], "range": 4}],
+    )
+    write_level(
+        [HALL],
+        "b.json",
+        objects=[floor],
+        lights=[{"type": "point", "position": [1, 2.5, 0], "intensity": 50, "range": 4}],
+    )
     for name in "ab":
         lightproof("render", f"{name}.json", "--direct", "-o", f"{name}.exr")
     assert read_channels("a.exr")["G"] == pytest.approx(read_channels("b.exr")["G"], rel=1e-4, abs=1e-6)

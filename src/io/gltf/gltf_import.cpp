@@ -113,7 +113,7 @@ class GltfImporter {
       if (!is_known(name.text())) document_.warn_not_rendered(name.text() + " is");
     }
     model_.editor = editor_named_by(root_["asset"]["generator"]);
-    for (const JsonValue& index : root_nodes()) add_node(root_["nodes"][index], index, kNone, 0, true);
+    add_roots();
     // A skin's joints may come after its mesh in the hierarchy.
     for (const auto& [source, index] : with_meshes_) add_mesh(source, index);
     model_.clips = read_gltf_clips(document_, targets_);
@@ -122,16 +122,27 @@ class GltfImporter {
   }
 
  private:
-  std::vector<JsonValue> root_nodes() const {
-    const JsonValue scenes = root_["scenes"];
-    if (scenes.size() == 0) scenes.fail("the file has no scene");
-    return (root_["scene"] ? scenes[root_["scene"]] : scenes.items().front())["nodes"].items();
+  // A file without scenes is a library of nodes, and all of them are taken.
+  void add_roots() {
+    if (const JsonValue scenes = root_["scenes"]; scenes.size() > 0) {
+      for (const JsonValue& index : (root_["scene"] ? scenes[root_["scene"]] : scenes.items().front())["nodes"].items())
+        add_node(root_["nodes"][index], index_of(index), kNone, 0, true);
+      return;
+    }
+    const std::vector<JsonValue> nodes = root_["nodes"].items();
+    std::set<int> children;
+    for (const JsonValue& node : nodes) {
+      for (const JsonValue& child : node["children"].items()) children.insert(index_of(child));
+    }
+    for (int index = 0; index < std::ssize(nodes); ++index) {
+      if (!children.contains(index)) add_node(nodes[index], index, kNone, 0, true);
+    }
   }
 
-  void add_node(const JsonValue& source, const JsonValue& index, int parent, int depth, bool is_visible) {
+  void add_node(const JsonValue& source, int index, int parent, int depth, bool is_visible) {
     if (depth > kMaxNesting) source.fail(fmt::format("nodes nest deeper than the limit of {}", kMaxNesting));
     const int node = append(model_.nodes, read_transform(source, parent));
-    if (!targets_.nodes.emplace(index_of(index), node).second) index.fail("this node is in the hierarchy twice");
+    if (!targets_.nodes.emplace(index, node).second) source.fail("this node is in the hierarchy twice");
     is_visible = is_visible && source["extensions"]["KHR_node_visibility"]["visible"].boolean(true);
 
     if (const JsonValue light = source["extensions"]["KHR_lights_punctual"]["light"]; light && is_visible) {
@@ -147,9 +158,9 @@ class GltfImporter {
       camera.name = source["name"].text(definition["name"].text(""));
       cameras_.emplace(index_of(source["camera"]), std::move(camera));
     }
-    if (source["mesh"] && is_visible) with_meshes_.emplace_back(source, index_of(index));
+    if (source["mesh"] && is_visible) with_meshes_.emplace_back(source, index);
     for (const JsonValue& child : source["children"].items())
-      add_node(root_["nodes"][child], child, node, depth + 1, is_visible);
+      add_node(root_["nodes"][child], index_of(child), node, depth + 1, is_visible);
   }
 
   // Returns the nodes that place a node's mesh: the node itself, or a new one for each of its GPU instances.
