@@ -48,7 +48,7 @@ class Arrays:
         uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
         self.lists["buffers"].append({"byteLength": len(data), "uri": uri})
         self.lists["bufferViews"].append({"buffer": number, "byteLength": len(data)})
-        accessor = {"bufferView": number, "componentType": 5126 if code == "f" else 5121, "count": len(rows)}
+        accessor: Json = {"bufferView": number, "componentType": 5126 if code == "f" else 5121, "count": len(rows)}
         accessor |= {"type": {1: "SCALAR", 16: "MAT4"}.get(width, f"VEC{width}")}
         if width <= 3:
             accessor |= {"min": [min(c) for c in columns], "max": [max(c) for c in columns]}

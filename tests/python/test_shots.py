@@ -1,10 +1,12 @@
 """Studies of several shots, and the fixes that they write."""
 
 import json
+import re
+import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import HOSTILE_NAME, ROOT, lightproof, outcome, read_channels, report_in, same_pixels
+from conftest import HOSTILE_NAME, PROGRAM, ROOT, lightproof, outcome, read_channels, report_in, same_pixels
 
 QUICK = ("--runs", 2, "--frames", 4, "--target-error", 0.05)
 HALL = {"name": "hall", "position": [1, 2, 5], "look_at": [1, 0, 0]}
@@ -151,3 +153,12 @@ def test_bad_shots_are_refused_before_any_output(here, options, cause):
 def test_a_study_below_the_scenes_size_says_so_first(here):
     summary = lightproof("study", write_level([HALL]), "-o", "out", "--size", "32x18", "--advice", 0, *QUICK)
     assert summary.startswith("These figures are for 32x18, and do not hold at the scene's own 64x36.")
+
+
+def test_a_long_study_names_a_sample_before_any_real_work(here):
+    level = write_level([HALL], size=[3840, 2160])
+    command = [PROGRAM, "study", level, "-o", "out", "--runs", "400", "--device", "cpu"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        first = next((line for line in process.stderr if line.startswith(("Reference", "This will"))), "")
+        process.kill()
+    assert re.search(r"This will take about .* (minutes|hours)\. .* add --sample 0\.\d+", first)

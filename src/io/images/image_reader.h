@@ -20,10 +20,10 @@ class ImageReader {
     [[maybe_unused]] static const bool chosen = OIIO::attribute("openexr:core", 0);
     OIIO::ImageSpec options;
     options.attribute("oiio:UnassociatedAlpha", 1);
-    input_ = embedded.empty() ? OIIO::ImageInput::open(name_, &options) : reader_of_bytes(name);
-    if (input_ == nullptr) fail(OIIO::geterror());
+    input_ = OIIO::ImageInput::create(format_of(name, !embedded.empty()));
+    if (input_ == nullptr) fail(kUnknownFormat);
     OIIO::ImageSpec opened;
-    if (!embedded.empty() && !(input_->set_ioproxy(&memory_) && input_->open(name_, opened, options)))
+    if (!(embedded.empty() || input_->set_ioproxy(&memory_)) || !input_->open(name_, opened, options))
       fail(input_->geterror());
     check_part();
   }
@@ -79,17 +79,21 @@ class ImageReader {
   }
 
  private:
-  // Labels are often wrong, so the bytes' signature decides. Only a format that has none is taken from the name.
-  std::unique_ptr<OIIO::ImageInput> reader_of_bytes(const Path& name) {
-    for (const char* format : {"png", "jpeg", "webp", "dds", "bmp", "tiff", "openexr"}) {
-      std::unique_ptr<OIIO::ImageInput> reader = OIIO::ImageInput::create(format);
-      const bool fits = reader != nullptr && reader->valid_file(&memory_);
+  static constexpr auto kUnknownFormat = "it is not PNG, JPEG, EXR or any other known format";
+
+  // Labels are often wrong, so the signature decides, and only then the extension. Left to itself, OpenImageIO would
+  // try every reader on a damaged file, and some of those crash.
+  std::string format_of(const Path& name, bool is_embedded) {
+    for (const char* format : {"png", "jpeg", "openexr", "webp", "dds", "bmp", "tiff"}) {
+      const std::unique_ptr<OIIO::ImageInput> reader = OIIO::ImageInput::create(format);
+      const bool fits = reader != nullptr && (is_embedded ? reader->valid_file(&memory_) : reader->valid_file(name_));
       memory_.seek(0);
-      if (fits) return OIIO::ImageInput::create(format);
+      if (fits) return format;
     }
-    if (extension_of(name) == ".tga" || extension_of(name) == ".hdr")
-      return OIIO::ImageInput::create(extension_of(name).substr(1));
-    fail("its bytes are not PNG, JPEG, WebP or any other known format");
+    OIIO::geterror();
+    const std::string extension = extension_of(name);
+    if (extension.size() < 2) fail(kUnknownFormat);
+    return extension.substr(1);
   }
 
   std::string name_;
