@@ -94,7 +94,7 @@ def moving(light_count: int) -> Json:
 def character(light_count: int) -> Json:
     cluster = point([-2, 3, 2], 120 / light_count, array={"count": light_count, "step": [0.001, 0, 0]})
     walker = {"file": "walker.gltf", "clip": "walk", "material": "clay", "position": [-1, 0, 0]}
-    return stage([cluster], walker, camera={"position": [0, 2.6, 3.6], "look_at": [0, 0.6, -0.3], "fov_y": 40})
+    return stage([cluster], walker, camera={"position": [0, 4, 2.4], "look_at": [0, 0.5, -0.3], "fov_y": 40})
 
 
 def scenes() -> dict[str, Json]:

@@ -7,6 +7,6 @@ namespace lightproof::internal {
 
 // Returns a warning that names the lights with no surface in range on their channels, and one that names the suns that
 // are blocked all over the camera's view.
-std::vector<std::string> explain_idle_lights(const DeviceScene& scene, const Accelerator& opaque_pass);
+std::vector<std::string> explain_idle_lights(const DeviceScene& on_device, const Accelerator& opaque_pass);
 
 }  // namespace lightproof::internal

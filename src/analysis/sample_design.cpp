@@ -49,13 +49,14 @@ std::vector<int> draw_windows(std::span<const double> brightness, int count, uin
   const auto edge = [&](int64_t band) { return order.begin() + band * std::ssize(order) / bands; };
   for (int band = 0; band < bands; ++band) std::sort(edge(band), edge(band + 1));
 
-  const uint32_t key = hash(stream_seed(seed, Stream::kPilot), kWindowSide);
+  const uint32_t of_draw = hash(stream_seed(seed, Stream::kPilot), kWindowSide);
   std::vector<int> drawn(count);
   for (int i = 0; i < count; ++i) {
-    const double place = (i + static_cast<double>(to_unit(hash(key, i)))) / count * static_cast<double>(order.size());
+    const double place =
+        (i + static_cast<double>(to_unit(hash(of_draw, i)))) / count * static_cast<double>(order.size());
     // A random turn of each row keeps a column from holding the same part of the frame in every band.
     const int row = i / kAcross;
-    drawn[row * kAcross + (i + static_cast<int>(hash(key, row, 1) % kAcross)) % kAcross] =
+    drawn[row * kAcross + (i + static_cast<int>(hash(of_draw, row, 1) % kAcross)) % kAcross] =
         order[static_cast<size_t>(place)];
   }
   return drawn;

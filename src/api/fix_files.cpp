@@ -60,6 +60,7 @@ std::string fixed_scene(const Change& change, const Scene& scene, const Path& fo
   file["description"] = "This is " + scene.name + ", with the advice of a Lightproof study.";
   std::map<std::string, int> uses;
   std::vector<int> earlier_namesakes;
+  earlier_namesakes.reserve(scene.lights.size());
   for (const SceneLight& light : scene.lights) earlier_namesakes.push_back(uses[light.name]++);
   for (const LightEdit& edit : change.edits)
     file["light_edits"].push_back(edit_entry(edit, scene, earlier_namesakes[edit.light]));

@@ -24,7 +24,7 @@ Viewport small_viewport(const Experiment& experiment, size_t most_pixels) {
 }
 
 FrameTimes time_frames(const Experiment& experiment) {
-  const double pixels = static_cast<double>(experiment.scene->viewport().image_pixel_count());
+  const auto pixels = static_cast<double>(experiment.scene->viewport().image_pixel_count());
   const ViewportScope small(experiment, small_viewport(experiment, 150'000));
   const double scale = pixels / static_cast<double>(experiment.scene->viewport().image_pixel_count());
   Schedule schedule = experiment.schedule;
@@ -49,7 +49,7 @@ FrameTimes time_frames(const Experiment& experiment) {
 
 // The time goes with the inverse square of the error.
 double time_truth(const Experiment& experiment, double target_error) {
-  const double pixels = static_cast<double>(experiment.scene->viewport().image_pixel_count());
+  const auto pixels = static_cast<double>(experiment.scene->viewport().image_pixel_count());
   if (experiment.scene->device().is_cuda()) return 0;
   const ViewportScope small(experiment, small_viewport(experiment, 4'000));
   const Render truth = experiment.rough_truth(0);
@@ -70,7 +70,7 @@ void forecast(std::span<Shot> shots, const RealtimePlan& plan, const Workload& w
   // Nothing this small has been seen to take long.
   constexpr double kFewPixelFrames = 2e7;
   constexpr double kAimS = 50;
-  Workspace& workspace = shots.front().workspace();
+  const Workspace& workspace = shots.front().workspace();
   const auto jobs = static_cast<double>(shots.size() * plan.chosen.size());
   const double frames = plan.schedule.frames;
   if (jobs * whole.all_runs() * frames * static_cast<double>(workspace.viewport().image_pixel_count()) <

@@ -17,6 +17,7 @@ constexpr int kMostShots = 200;
 
 std::vector<int> choose_cameras(const Scene& scene, const std::vector<std::string>& wanted) {
   std::vector<std::string> names;
+  names.reserve(scene.cameras.size());
   for (const SceneCamera& camera : scene.cameras) names.push_back(camera.name);
   std::vector<int> cameras;
   for (const std::string& name : std::ranges::count(wanted, "all") > 0 ? names : wanted) {

@@ -75,7 +75,8 @@ SecantFit::Solution SecantFit::solve(const Subset& free) const {
   std::valarray<double> moves(secants_.size());
   // One guess at a time is settled on a value that it takes, and the rest make up for that.
   for (Subset rest = free; !rest.empty();) {
-    const Matrix inverted = inverse(rest).value();
+    const Matrix inverted = inverse(rest).value_or(Matrix());
+    LP_ASSERT(!inverted.empty());
     std::valarray<double> pulls(rest.size());
     for (size_t i = 0; i < rest.size(); ++i) pulls[i] = pulls_[rest[i]] - (normal_[rest[i]] * moves).sum();
     size_t worst = 0;
@@ -119,7 +120,8 @@ SecantFit::Subset SecantFit::extend(Subset free) const {
 Doubt SecantFit::doubt(size_t secant, const Subset& free) const {
   const auto own = static_cast<size_t>(std::ranges::find(free, secant) - free.begin());
   LP_ASSERT(own < free.size());
-  const Matrix inverted = inverse(free).value();
+  const Matrix inverted = inverse(free).value_or(Matrix());
+  LP_ASSERT(!inverted.empty());
   const std::valarray<double>& row = inverted[own];
   Figures influence(residual_.weights().size());
   for (size_t i = 0; i < free.size(); ++i) influence += slopes_[free[i]] * row[i];

@@ -124,7 +124,7 @@ Report plan_report(const DeviceScene& scene, const Sight& sight, const PlanFrame
 
 Report mark_lights(const Experiment& experiment, const Study& study) {
   if (study.lights.empty()) return Report::object();
-  DeviceScene& scene = *experiment.scene;
+  const DeviceScene& scene = *experiment.scene;
   LP_ASSERT(scene.viewport().is_whole() || scene.viewport().is_crop());
   // The pictures shrink with a small study, so that they stay a small part of its time.
   const Int2 size = scene.viewport().image_size();

@@ -59,6 +59,7 @@ Report advice_report(const Advice& advice, const Study& study, const Scene& scen
     wasted_share += study.lights[edit.light].wasted_share;
   }
   std::vector<std::string> spared;
+  spared.reserve(proposal.spared_lights.size());
   for (const int light : proposal.spared_lights) spared.push_back(scene.lights[light].name);
   std::vector<std::string> new_warnings = advice.after.warnings;
   for (const std::string& old : study.before_advice.warnings) std::erase(new_warnings, old);

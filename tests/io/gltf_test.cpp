@@ -11,7 +11,7 @@
 namespace lightproof::internal {
 namespace {
 
-class GltfFile : public testing::Test, public GltfBuilder {
+class GltfFile : public testing::Test, public GltfBuilder {  // NOLINT(misc-multiple-inheritance)
  protected:
   static double gap(const Float3& a, const Float3& b) { return max_component(abs(a - b)); }
 
@@ -266,10 +266,11 @@ TEST(SharedData, AKnightFallsAsInBlender) {
     const Instance& instance = scene.instances[i];
     const std::vector<Float3>& rest = scene.meshes[instance.mesh].positions;
     for (int k = 0; k < std::ssize(rest); ++k) {
-      bounds.include(
-          instance.deforms()
-              ? deformation_view(scene, instance, kInPlace, pose.render_from_rest.data(), nullptr).pose(k).position
-              : pose.render_from_instance[i].to_float().point(rest[k]));
+      bounds.include(instance.deforms() ? deformation_view(scene, instance, kInPlace, pose.render_from_rest.data(),
+                                                           pose.morph_weights.data())
+                                              .pose(k)
+                                              .position
+                                        : pose.render_from_instance[i].to_float().point(rest[k]));
     }
   }
   EXPECT_LT(length(bounds.low - Float3(-1.4949f, -0.10772f, -2.52936f)), 1e-4);

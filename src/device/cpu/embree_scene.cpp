@@ -60,7 +60,7 @@ EmbreeScene::EmbreeScene(GeometrySet geometry) : geometry_(std::move(geometry)) 
     if (placed_ == nullptr) placed_ = new_scene(RTC_BUILD_QUALITY_MEDIUM);
     if (geometry_.deforms(instance)) {
       // Only a dynamic scene of low quality keeps each geometry's hierarchy, and refits it.
-      rtcSetSceneFlags(placed_.get(), static_cast<RTCSceneFlags>(RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_DYNAMIC));
+      rtcSetSceneFlags(placed_.get(), RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_DYNAMIC);
       rtcSetSceneBuildQuality(placed_.get(), RTC_BUILD_QUALITY_LOW);
       RTCGeometry triangles = new_triangles(geometry_, instance);
       rtcSetGeometryBuildQuality(triangles, RTC_BUILD_QUALITY_REFIT);

@@ -69,7 +69,7 @@ Accessor::Array Accessor::dense_array() const {
   // Without a view, nothing in the file bounds the memory that the count asks for.
   constexpr size_t kMostZeros = size_t{1} << 26U;
   const size_t element_bytes = width_ * component_bytes(component_type_);
-  if (!decoded_.empty()) return {decoded_.data(), element_bytes};
+  if (!decoded_.empty()) return {&decoded_.front(), element_bytes};
   if (json_["bufferView"]) return array_at(json_, count_, element_bytes);
   if (count_ > kMostZeros)
     json_["count"].fail(fmt::format("exceeds the limit of {} for an accessor with no view", kMostZeros));

@@ -33,10 +33,11 @@ class Accessor {
   // Returns the listed elements, or all if none is listed. Numbers past the accessor's width are those of `blank`.
   template <class Element, class Number = float>
   std::vector<Element> read(std::span<const uint32_t> listed, const Element& blank) const {
-    static_assert(sizeof(Element) % sizeof(Number) == 0);
+    constexpr size_t kNumberBytes = 4;
+    static_assert(sizeof(Number) == kNumberBytes && alignof(Element) >= kNumberBytes);
     const Array dense = dense_array();
     std::vector<Element> elements(listed.empty() ? count_ : listed.size(), blank);
-    read_into(dense, listed, reinterpret_cast<Number*>(elements.data()), sizeof(Element) / sizeof(Number));
+    read_into(dense, listed, reinterpret_cast<Number*>(elements.data()), sizeof(Element) / kNumberBytes);
     return elements;
   }
 

@@ -74,10 +74,14 @@ class ClipReader {
                                                                  {"spot/innerConeAngle", kInnerAngle},
                                                                  {"spot/outerConeAngle", kOuterAngle}};
     std::smatch parts;
-    if (std::regex_match(pointer, parts, of_node)) return add_node_channel(std::stoi(parts[1]), parts[2], sampler);
+    if (std::regex_match(pointer, parts, of_node)) {
+      add_node_channel(std::stoi(parts[1]), parts[2], sampler);
+      return;
+    }
     if (!std::regex_match(pointer, parts, of_light) || !of_lights.contains(parts[2])) {
       const size_t end_of_list = pointer.find('/', 1);
-      return document_->warn_not_rendered(fmt::format("the animation of \"{}\" is", pointer.substr(0, end_of_list)));
+      document_->warn_not_rendered(fmt::format("the animation of \"{}\" is", pointer.substr(0, end_of_list)));
+      return;
     }
     const Track track = read_tracks(sampler, parts[2] == "color" ? "VEC3" : "SCALAR").front();
     for (auto [light, end] = targets_->lights.equal_range(std::stoi(parts[1])); light != end; ++light)
