@@ -133,7 +133,8 @@ TEST(Textures, MissingAndTruncatedImagesAreErrors) {
     const std::string bytes = encode_display_image(picture, format);
     const auto load = [&] {
       parse_scene(folder / "a.json", R"({"objects": [{"shape": "box", "material": "m"}], "materials": {
-          "unused": {"base_color_texture": "absent.png"}, "m": {"base_color_texture": "maps\\t.)" + format + "\"}}}");
+          "unused": {"base_color_texture": "absent.png"}, "m": {"base_color_texture": "maps\\t.)" +
+                                         format + "\"}}}");
     };
     EXPECT_THAT(input_error(load), AllOf(HasSubstr("materials.m.base_color_texture"), HasSubstr("no such file")));
     folder.write("maps/t." + format, bytes.substr(0, bytes.size() / 2));
