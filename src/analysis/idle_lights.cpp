@@ -1,10 +1,9 @@
 #include "analysis/idle_lights.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "analysis/sun_exposure.h"
+#include "core/name_list.h"
 
 namespace lightproof::internal {
 namespace {
@@ -21,12 +20,6 @@ bool is_blocked_everywhere(const DeviceScene& scene, const Accelerator& opaque_p
   return std::ranges::max(exposures.read()) == kBlocked;
 }
 
-std::string some_of(const std::vector<std::string>& names) {
-  constexpr size_t kNamed = 5;
-  return fmt::format("\"{}\"{}", fmt::join(std::span(names).first(std::min(names.size(), kNamed)), "\", \""),
-                     names.size() > kNamed ? fmt::format(" and {} more", names.size() - kNamed) : "");
-}
-
 }  // namespace
 
 std::vector<std::string> explain_idle_lights(const DeviceScene& on_device, const Accelerator& opaque_pass) {
@@ -37,7 +30,8 @@ std::vector<std::string> explain_idle_lights(const DeviceScene& on_device, const
   const Pose& pose = on_device.pose();
   const bool tries_pairs =
       !scene.instances.empty() && static_cast<double>(scene.instances.size() * scene.lights.size()) <= kMostPairs;
-  const std::vector<Box<double>> boxes = instance_bounds(scene, mesh_bounds(scene), pose);
+  const std::vector<Box<double>> boxes =
+      tries_pairs ? instance_bounds(scene, mesh_bounds(scene), pose) : std::vector<Box<double>>();
   std::vector<std::string> alone;
   std::vector<std::string> blocked;
   int suns = 0;
@@ -58,10 +52,10 @@ std::vector<std::string> explain_idle_lights(const DeviceScene& on_device, const
     }
   }
   std::vector<std::string> warnings;
-  if (!alone.empty()) warnings.push_back("no surface is in range and on a channel of " + some_of(alone));
+  if (!alone.empty()) warnings.push_back("no surface is in range and on a channel of " + first_names(alone, "\""));
   if (!blocked.empty()) {
     warnings.push_back(
-        "the light of " + some_of(blocked) +
+        "the light of " + first_names(blocked, "\"") +
         " reaches nothing in view. If a sky dome is in the way, give it \"hidden\": true or \"cast_shadows\": false");
   }
   return warnings;

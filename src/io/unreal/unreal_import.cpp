@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/name_list.h"
 #include "io/scene_json/scene_file.h"
 #include "io/unreal/sky_domes.h"
 #include "io/unreal/unreal_actors.h"
@@ -119,12 +120,6 @@ void settle_placement(CopiedLight& light, const SceneEntry* counterpart, ImportR
         "0.01");
 }
 
-std::string summary_of(const std::string& remark, const std::vector<std::string>& names) {
-  constexpr size_t kNamed = 5;
-  const std::string more = names.size() > kNamed ? fmt::format(" and {} more", names.size() - kNamed) : "";
-  return fmt::format("{}{}: {}", fmt::join(std::span(names).first(std::min(names.size(), kNamed)), ", "), more, remark);
-}
-
 // Formats the scene with one light or object on each line.
 std::string lay_out(const SceneEntry& scene) {
   const auto one_line = [](const SceneEntry& value) {
@@ -220,7 +215,7 @@ UnrealImport import_unreal(const std::vector<Path>& copied_texts, const std::vec
   parse_scene(scene_file, lay_out(scene));
   scene["objects"] = objects;
   result.scene_text = lay_out(scene);
-  for (const auto& [remark, names] : remarks) result.remarks.push_back(summary_of(remark, names));
+  for (const auto& [remark, names] : remarks) result.remarks.push_back(first_names(names) + ": " + remark);
   return result;
 }
 
